@@ -1,0 +1,18 @@
+"""What the core itself offers, through the same hooks as any plugin."""
+
+from oops_search.builtin.general import general
+from oops_search.builtin.integers import integers
+from oops_search.machine.blocks import answer_is_right
+from oops_search.machine.instruction import InstructionSet
+from oops_search.machine.verifier import Verifier
+from oops_search.plugins.hooks import hookimpl
+
+
+@hookimpl
+def oops_instruction_sets() -> list[InstructionSet]:
+    return [general, integers]
+
+
+@hookimpl
+def oops_verifiers() -> list[Verifier]:
+    return [Verifier("output", answer_is_right)]

@@ -1,0 +1,17 @@
+"""The errors that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. The message names the cause."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    names = {valid.lower(): valid for valid in known}
+    if nearest := get_close_matches(name.lower(), names, n=1):
+        return InputError(f"unknown {what} {name!r}; did you mean {names[nearest[0]]!r}?")
+    choice = f"; choose from {', '.join(sorted(names.values()))}" if 0 < len(names) <= 12 else ""
+    return InputError(f"unknown {what} {name!r}{choice}")

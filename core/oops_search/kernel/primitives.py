@@ -1,0 +1,121 @@
+"""The few functions whose compiled form is not their Python body."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.np.arrayobj import populate_array
+
+from oops_search.kernel.access import WORD, Access
+from oops_search.kernel.layout import Backtracker, count_bits, lowest_bit
+from oops_search.kernel.types import Emit, PartType
+from oops_search.machine.dispatch import bounded
+from oops_search.machine.interpreter import HALTED, TIMED_OUT, UNDECIDED, Interpreter
+from oops_search.machine.parts import Clock, out_of_time
+from oops_search.machine.state import overflow
+from oops_search.machine.values import Builder
+
+Primitive = Callable[..., tuple[Any, Emit]]
+"""From the compiler and the argument types to the result type and the code."""
+
+PRIMITIVES: dict[Callable[..., Any], Primitive] = {}
+LIST = types.Array(types.int64, 1, "C", readonly=True)
+
+
+def primitive(function: Callable[..., Any]) -> Callable[[Primitive], Primitive]:
+    return lambda form: PRIMITIVES.setdefault(function, form)
+
+
+# Numba returns exceptions as status codes. Two codes that the kernel has no other use for say why a
+# program has stopped, at no cost; every other code means that it has halted.
+def overflow_if(context: Any, builder: Any, condition: Any) -> None:
+    with cgutils.if_unlikely(builder, condition):
+        context.call_conv.return_exc(builder)
+
+
+@primitive(overflow)
+def _overflow(compiler: Any) -> tuple[Any, Emit]:
+    return types.none, lambda context, builder, _: overflow_if(context, builder, cgutils.true_bit)
+
+
+@primitive(out_of_time)
+def _out_of_time(compiler: Any) -> tuple[Any, Emit]:
+    def emit(context: Any, builder: Any, values: list[Any]) -> None:
+        with builder.if_then(cgutils.true_bit):
+            context.call_conv.return_stop_iteration(builder)
+
+    return types.none, emit
+
+
+@primitive(Interpreter.attempt)
+def _attempt(compiler: Any, machine: PartType) -> tuple[Any, Emit]:
+    tick = compiler.compile(Interpreter.tick, (machine,))
+
+    def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+        status, outcome = context.call_internal_no_propagate(
+            builder, tick.fndesc, tick.signature, values
+        )
+        fault = builder.select(status.is_python_exc, WORD(UNDECIDED), WORD(HALTED))
+        fault = builder.select(status.is_stop_iteration, WORD(TIMED_OUT), fault)
+        return builder.select(status.is_ok, outcome, fault)
+
+    return types.int64, emit
+
+
+@primitive(bounded)
+def _bounded(compiler: Any, value: Any) -> tuple[Any, Emit]:
+    return value, lambda context, builder, values: values[0]
+
+
+@primitive(lowest_bit)
+def _lowest_bit(compiler: Any, word: Any) -> tuple[Any, Emit]:
+    return word, lambda context, builder, values: builder.cttz(values[0], ir.IntType(1)(1))
+
+
+@primitive(count_bits)
+def _count_bits(compiler: Any, word: Any) -> tuple[Any, Emit]:
+    return word, lambda context, builder, values: builder.ctpop(values[0])
+
+
+def _by_access(method: Callable[..., Any], result: Any, action: Callable[..., Any]) -> None:
+    @primitive(method)
+    def form(compiler: Any, part: PartType, *arguments: Any) -> tuple[Any, Emit]:
+        return result, lambda context, builder, values: action(
+            part.access(context, builder, values[0]), *values[1:]
+        )
+
+
+def _view(access: Access, start: Any, length: Any) -> Any:
+    builder, arena = access.builder, access.layout.places[Builder, "cells"]
+    size = access.length(arena)
+    access.require(builder.icmp_unsigned("<=", start, size))
+    access.require(builder.icmp_unsigned("<=", length, builder.sub(size, start)))
+    array = access.context.make_array(LIST)(access.context, builder)
+    data = builder.gep(access.address(arena), [start])
+    populate_array(array, data, [length], [WORD(8)], WORD(8), meminfo=None)
+    return array._getvalue()
+
+
+_by_access(Clock.stopped, types.boolean, Access.stopped)
+_by_access(Backtracker.enter, types.none, Access.enter)
+_by_access(Backtracker.leave, types.none, Access.leave)
+_by_access(Backtracker.save, types.none, Access.save)
+_by_access(Backtracker.restore, types.none, Access.restore)
+_by_access(Builder.view, LIST, _view)
+
+
+@primitive(Builder.locate)
+def _locate(compiler: Any, part: PartType, items: Any) -> tuple[Any, Emit]:
+    def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+        if not (isinstance(items, types.Array) and items.layout == "C"):
+            return WORD(-1)
+        access, arena = part.access(context, builder, values[0]), part.place("cells")
+        assert arena is not None
+        data = context.make_array(items)(context, builder, values[1]).data
+        origin = builder.ptrtoint(access.address(arena), WORD)
+        start = builder.ashr(builder.sub(builder.ptrtoint(data, WORD), origin), WORD(3))
+        inside = builder.icmp_unsigned("<=", start, access.length(arena))
+        return builder.select(inside, start, WORD(-1))
+
+    return types.int64, emit

@@ -1,0 +1,65 @@
+"""The parts of a typed machine: arguments, blocks with their variables, and the answer."""
+
+from typing import ClassVar
+
+from oops_search.machine.parts import Code, Stack
+from oops_search.machine.state import Cells, State, cells, register, scratch, shared
+from oops_search.machine.values import Builder
+
+MAX_ARGUMENTS = 3
+SCOPE_CELLS = 64
+
+
+class Arguments(State):
+    passive: ClassVar[bool] = True
+    values: Cells = cells(MAX_ARGUMENTS)
+
+
+class Scope(Stack):
+    """The variables of the blocks that are running. No choice point falls inside a block."""
+
+    passive: ClassVar[bool] = True
+    size: int = register()
+    cells: Cells = scratch(SCOPE_CELLS)
+
+
+class Blocks(State):
+    """Finds the blocks that follow the running instruction."""
+
+    passive: ClassVar[bool] = True
+    code: Code
+    first: int = shared()
+    nesting: Cells = shared(0)
+    """For each token, how many blocks it opens; -1 for the one that closes a block."""
+
+    def skip(self, count: int) -> int:
+        """The address after the first `count` blocks."""
+        address = self.first
+        while count:
+            token = self.code.tokens[address]
+            if token <= self.code.alphabet:
+                count += self.nesting[token]
+            address += 1
+        return address
+
+
+class Answer(State):
+    """What a typed program returned, and what it should have."""
+
+    arena: Builder
+    given: int = scratch()
+    expected: int
+    compound: int = shared()
+
+
+def answer_is_right(answer: Answer) -> bool:
+    """The program returns the expected output."""
+    if not answer.compound:
+        return answer.given == answer.expected
+    given, expected = answer.arena.open(answer.given), answer.arena.open(answer.expected)
+    if len(given) != len(expected):
+        return False
+    for i in range(len(given)):  # noqa: SIM110 (Numba has no generator expressions)
+        if given[i] != expected[i]:
+            return False
+    return True

@@ -1,0 +1,177 @@
+"""Writes a language's `step` method from the signatures of its instructions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import indent
+from typing import Any
+
+from oops_search.machine import interpreter
+from oops_search.machine.blocks import Answer, Arguments, Blocks, Scope
+from oops_search.machine.control import Control
+from oops_search.machine.instruction import Block, Instruction, Token, Word
+from oops_search.machine.language import CLOSE, END, LITERAL, Language, Variable
+from oops_search.machine.parts import Clock, Code, DataStack, Task
+from oops_search.machine.state import State, overflow, require, variant
+from oops_search.machine.values import BOOL, Builder, Kind
+from oops_search.machine.verifier import Verifier
+
+EXACT_BITS = 1 << 15
+"""Plain integers are exact up to this size, about 10,000 digits, and undecided past it."""
+
+
+def bounded(value: int) -> int:
+    """Keep exact integers small enough for a step to be quick. The kernel needs no such check."""
+    if value.bit_length() > EXACT_BITS:
+        overflow()
+    return value
+
+
+def compose(language: Language, verifiers: Sequence[Verifier]) -> type[interpreter.Interpreter]:
+    """The interpreter of one language. Names from plugins never enter the source as text."""
+    writer = _Writer(language, verifiers)
+    source = writer.source()
+    methods: dict[str, Any] = {}
+    exec(compile(source, "<dispatch>", "exec"), writer.namespace, methods)
+    return variant(
+        interpreter.Interpreter,
+        typed=language.typed,
+        close=language.numbers[CLOSE.name] if language.typed else 0,
+        __annotations__={name: part for part, name in writer.parts.items()},
+        **methods,
+    )
+
+
+def _suite(head: str, body: Iterable[str]) -> str:
+    return head + "\n" + indent("\n".join(body), "    ")
+
+
+class _Writer:
+    def __init__(self, language: Language, verifiers: Sequence[Verifier]) -> None:
+        self.language = language
+        self.verifiers = verifiers
+        self.methods: list[str] = []
+        self.parts: dict[type[State], str] = {
+            Code: "code",
+            DataStack: "ds",
+            Clock: "clock",
+            Task: "task",
+        }
+        self.namespace: dict[str, Any] = {
+            "__name__": __name__,
+            "require": require,
+            "bounded": bounded,
+            **{name: getattr(interpreter, name) for name in ("RUNNING", "HALTED", "WRONG", "SOLVED")},
+            **{f"verifier_{i}": verifier.function for i, verifier in enumerate(verifiers)},
+        }
+        for verifier in verifiers:
+            for part in verifier.parameters:
+                self.part(part)
+
+    def part(self, part: type[State]) -> str:
+        return "self." + self.parts.setdefault(part, f"part_{len(self.parts)}")
+
+    def source(self) -> str:
+        tokens = self.language.tokens
+        branches = [_suite(f"if token == {n}:", self.perform(n, t)) for n, t in tokens.items()]
+        if self.language.typed:
+            branches += [f"ds.push(token - {LITERAL})", "return RUNNING"]
+        else:
+            branches += ["return HALTED"]
+        body = ["ds = self.ds", *self.quote(), _suite("while True:", branches)]
+        return "\n\n".join([_suite("def step(self, token):", body), *self.methods])
+
+    def quote(self) -> Iterator[str]:
+        tokens = self.language.tokens.items()
+        tests = [f"token != {n}" for n, t in tokens if isinstance(t, Instruction) and t.immediate]
+        if tests:
+            body = ["ds.push(token)", *self.verify(None), "return RUNNING"]
+            yield _suite(f"if self.code.quoting and {' and '.join(tests)}:", body)
+
+    def verify(self, token: Token | None) -> Iterator[str]:
+        # A typed program is judged when it ends, and an untyped one at every moment.
+        for i, verifier in enumerate(self.verifiers):
+            if token is END if self.language.typed else verifier.notices(token):
+                call = f"verifier_{i}({', '.join(map(self.part, verifier.parameters))})"
+                yield _suite(f"if self.task.verifier == {i} and {call}:", ["return SOLVED"])
+
+    def perform(self, number: int, token: Token) -> Iterator[str]:
+        if isinstance(token, Instruction):
+            yield from self.call(number, token)
+        elif isinstance(token, Word):
+            start = f"self.code.starts[{self.language.words.index(token) + 1}]"
+            yield f"{self.part(Control)}.call({start}, {token.arguments:d}, {token.results:d})"
+        elif isinstance(token, Variable) and token.local:
+            scope = self.part(Scope)
+            yield f"ds.push({scope}.cells[{scope}.size - {token.index + 1}])"
+        elif isinstance(token, Variable):
+            yield f"ds.push({self.part(Arguments)}.values[{token.index}])"
+        elif token is END:
+            yield _suite("if ds.size:", [f"{self.part(Answer)}.given = ds.top()"])
+        yield from self.verify(token)
+        yield "return WRONG" if token is END else "return RUNNING"
+
+    def call(self, number: int, instruction: Instruction) -> Iterator[str]:
+        self.namespace[f"instruction_{number}"] = instruction.function
+        arguments: list[str] = []
+        pops: list[str] = []
+        blocks = 0
+        for i, parameter in enumerate(instruction.parameters.values()):
+            if isinstance(parameter, Kind):
+                arguments.append(f"a{number}_{i}")
+                pops[:0] = self.pop(arguments[-1], parameter)
+            elif isinstance(parameter, Block):
+                arguments.append(self.block(f"block_{number}_{blocks}", blocks, parameter))
+                blocks += 1
+            else:
+                arguments.append(self.part(parameter))
+        yield from pops
+        call = f"instruction_{number}({', '.join(arguments)})"
+        if instruction.performs:
+            yield from (f"token = {call}", "self.clock.charge(1)", "continue")
+            return
+        results = [f"r{number}_{i}" for i in range(len(instruction.gives))]
+        if blocks:
+            finder = self.part(Blocks)
+            yield f"outer{number}, {finder}.first = {finder}.first, self.code.ip"
+        yield f"{', '.join(results)} = {call}" if results else call
+        if blocks:
+            yield f"self.code.ip, {finder}.first = {finder}.skip({blocks}), outer{number}"
+        for result, kind in zip(results, instruction.gives, strict=True):
+            yield from self.push("ds", result, kind)
+
+    def pop(self, name: str, kind: Kind) -> list[str]:
+        if kind.compound:
+            return [f"{name} = {self.part(Builder)}.open(ds.pop())"]
+        return [f"{name} = ds.pop()" + (" != 0" if kind == BOOL else "")]
+
+    def push(self, stack: str, name: str, kind: Kind) -> Iterator[str]:
+        if kind.compound:
+            yield f"{stack}.push({self.part(Builder)}.keep({name}))"
+        elif limit := self.language.limit:
+            yield f"require({-limit:d} <= {name} <= {limit:d})"
+            yield f"{stack}.push(int({name}))"
+        else:
+            yield f"{stack}.push(bounded(int({name})))"
+
+    def block(self, name: str, position: int, block: Block) -> str:
+        """A method that runs a block, for its instruction to call like any function."""
+        scope, arena = self.part(Scope), self.part(Builder)
+        variables = [f"v{i}" for i in range(len(block.takes))]
+        results = [f"r{i}" for i in range(len(block.gives))]
+        # The instruction may be part of the way through a list, which the block must not disturb.
+        body = ["ds = self.ds", f"start, top = {arena}.start, {arena}.top", f"{arena}.start = top"]
+        for variable, kind in zip(variables, block.takes, strict=True):
+            body += self.push(scope, variable, kind)
+        body += [
+            f"self.code.ip = {self.part(Blocks)}.skip({position})",
+            "self.run_block()",
+            f"{scope}.size -= {len(variables)}",
+        ]
+        for result, kind in reversed(list(zip(results, block.gives, strict=True))):
+            body += self.pop(result, kind)
+        if any(kind.compound for kind in block.gives):
+            body += [f"{arena}.start = {arena}.top", f"{arena}.reserve({arena}.view(start, top - start))"]
+        else:
+            body += [f"{arena}.start, {arena}.top = start, top"]
+        body += [f"return {', '.join(results)}"]
+        self.methods.append(_suite(f"def {name}({', '.join(['self', *variables])}):", body))
+        return f"self.{name}"

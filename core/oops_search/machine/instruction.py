@@ -1,0 +1,155 @@
+"""Instructions: plain functions whose signatures say all that the machine needs to know."""
+
+import collections.abc
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+
+from attrs import field, frozen
+
+from oops_search.machine.state import State, is_part, reachable
+from oops_search.machine.values import Kind, kind_named_by
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Perform = Annotated[int, "perform"]
+"""As a return type: the number of a token, which the machine performs at once."""
+
+
+@frozen
+class Block:
+    """A `Callable` parameter: a piece of program that follows the token, up to a `;`."""
+
+    takes: tuple[Kind, ...]
+    gives: tuple[Kind, ...]
+
+
+Parameter = Kind | Block | type[State]
+
+
+@frozen(eq=False)
+class Token:
+    name: str
+    doc: str
+    weight: float = field(default=1, kw_only=True)
+
+
+@frozen(eq=False)
+class Instruction(Token):
+    """A token that runs a function: values come off the stack, and results go on it."""
+
+    function: Callable[..., Any]
+    parameters: Mapping[str, Parameter]
+    gives: tuple[Kind, ...]
+    performs: bool
+    immediate: bool
+
+    @property
+    def takes(self) -> tuple[Kind, ...]:
+        return tuple(p for p in self.parameters.values() if isinstance(p, Kind))
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return tuple(p for p in self.parameters.values() if isinstance(p, Block))
+
+    @property
+    def parts(self) -> frozenset[type[State]]:
+        """The parts of the machine that the function can reach."""
+        return frozenset(reachable([p for p in self.parameters.values() if isinstance(p, type)], {}))
+
+
+@frozen(eq=False)
+class Word(Token):
+    """A token that calls frozen code. A count of -1 leaves the stack as it is."""
+
+    arguments: int
+    results: int
+    body: str
+
+
+class InstructionSet:
+    """Named tokens in a fixed order. Calling the set makes a decorator that adds a function.
+
+    A `typed` set makes any language that has it typed; its `constants` are the numbers that a search
+    may write, with their weights. Under a `limit`, a larger result halts the program.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        typed: bool = False,
+        constants: Mapping[int, float] | None = None,
+        limit: int | None = None,
+    ) -> None:
+        self.name = name
+        self.typed = typed
+        self.constants = dict(constants or {})
+        self.limit = limit
+        self.tokens: list[Token] = []
+
+    def __call__(
+        self, name: str | None = None, *, weight: float = 1, immediate: bool = False
+    ) -> Callable[[F], F]:
+        """Add an instruction. An `immediate` one runs even while tokens are being quoted."""
+        if callable(name):
+            raise TypeError(f"write the decorator of {name.__name__} with brackets: @set()")
+
+        def add(function: F) -> F:
+            returns = get_type_hints(function, include_extras=True).get("return", ...)
+            performs = returns == Perform
+            instruction = Instruction(
+                name or function.__name__.rstrip("_"),
+                summary(function),
+                function,
+                parameters_of(function),
+                () if performs else _results(function, returns),
+                performs,
+                immediate,
+                weight=weight,
+            )
+            self.tokens.append(instruction)
+            return function
+
+        return add
+
+    def word(self, name: str, doc: str, arguments: int, results: int, body: str) -> None:
+        """Add a token that calls `body`, which becomes a frozen program."""
+        self.tokens.append(Word(name, doc, arguments, results, body))
+
+
+def summary(function: Callable[..., Any]) -> str:
+    """The first paragraph of a docstring, on one line."""
+    return " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
+    hints = get_type_hints(function, include_extras=True)
+    parameters: dict[str, Parameter] = {}
+    for name in inspect.signature(function).parameters:
+        hint = hints.get(name, ...)
+        if is_part(hint):
+            parameters[name] = hint
+        elif get_origin(hint) is collections.abc.Callable:
+            takes, gives = get_args(hint)
+            parameters[name] = Block(_kinds(function, name, takes), _results(function, gives))
+        else:
+            (parameters[name],) = _kinds(function, name, [hint])
+    return parameters
+
+
+def _results(function: Callable[..., Any], hint: object) -> tuple[Kind, ...]:
+    if hint in (None, type(None)):
+        return ()
+    return _kinds(function, "the result", get_args(hint) if get_origin(hint) is tuple else [hint])
+
+
+def _kinds(function: Callable[..., Any], what: str, hints: Iterable[object]) -> tuple[Kind, ...]:
+    kinds = [kind_named_by(hint) for hint in hints]
+    if None in kinds:
+        code = function.__code__
+        raise TypeError(
+            f"{code.co_filename}:{code.co_firstlineno}: annotate {what} of {function.__name__} "
+            "with int, bool, List, a Callable of those, or a State"
+        )
+    return tuple(filter(None, kinds))

@@ -1,0 +1,102 @@
+"""Languages: instruction sets in a stated order, which gives each token its number."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from attrs import frozen
+
+from oops_search.errors import InputError, unknown
+from oops_search.machine.instruction import Instruction, InstructionSet, Token, Word
+from oops_search.machine.parts import DataStack
+from oops_search.machine.values import INT
+
+Program = tuple[int, ...]
+"""Token numbers, from 1. In a typed language, `LITERAL + n` stands for the integer n."""
+
+LITERAL = 1 << 62
+MAX_LITERAL = 10**18
+MAX_PROGRAM = 2000
+
+
+@frozen(eq=False)
+class Variable(Token):
+    """Pushes an argument of the program, or a variable of the enclosing blocks."""
+
+    index: int
+    local: bool
+
+
+CLOSE = Token(";", "Close a block.", weight=60)
+END = Token("end", "End the program, with its result alone on the stack.", weight=60)
+SYNTAX = (
+    END,
+    CLOSE,
+    *(
+        Variable(name, f"The {nth} argument.", i, False, weight=12)
+        for i, (name, nth) in enumerate(zip("xyz", ("first", "second", "third"), strict=True))
+    ),
+    *(
+        Variable(f"v{i}", f"The block variable bound {i} before the latest.", i, True, weight=20)
+        for i in range(6)
+    ),
+)
+"""The tokens that every typed language starts with."""
+
+
+class Language:
+    """The tokens of some instruction sets. Nothing but the sets and their order decides it."""
+
+    def __init__(self, name: str, sets: Sequence[InstructionSet]) -> None:
+        self.name = name
+        self.sets = tuple(sets)
+        self.typed = any(s.typed for s in sets)
+        self.limit = min((s.limit for s in sets if s.limit), default=None)
+        self.constants = {n: weight for s in sets for n, weight in s.constants.items()}
+        owners = dict.fromkeys((token.name for token in SYNTAX if self.typed), "the typed syntax")
+        tokens: list[Token] = list(SYNTAX) if self.typed else []
+        for s in sets:
+            for token in s.tokens:
+                if token.name in owners:
+                    raise InputError(
+                        f"the token {token.name!r} is in both {owners[token.name]} and {s.name!r}"
+                    )
+                self._check_fit(token, s)
+                owners[token.name] = repr(s.name)
+                tokens.append(token)
+        if not tokens:
+            raise InputError(f"the language {name!r} has no tokens")
+        self.tokens: Mapping[int, Token] = dict(enumerate(tokens, 1))
+        self.numbers = {token.name: number for number, token in self.tokens.items()}
+        self.words = [token for token in tokens if isinstance(token, Word)]
+
+    def _check_fit(self, token: Token, owner: InstructionSet) -> None:
+        if isinstance(token, Instruction):
+            untyped = DataStack in token.parts or token.performs or token.immediate
+            typed = bool(token.blocks or {*token.takes, *token.gives} - {INT})
+        else:
+            untyped, typed = True, False
+        if untyped if self.typed else typed:
+            needs = "an untyped" if self.typed else "a typed"
+            raise InputError(
+                f"the token {token.name!r} of {owner.name!r} needs {needs} language, "
+                f"which {self.name!r} is not"
+            )
+
+    def number(self, name: str) -> int:
+        if name in self.numbers:
+            return self.numbers[name]
+        if self.typed and re.fullmatch(r"-?[0-9]+", name):
+            if len(name) > 20 or abs(int(name)) > MAX_LITERAL:
+                raise InputError("a number in a program can be at most 10^18")
+            return LITERAL + int(name)
+        raise unknown(f"{self.name} token", name, self.numbers)
+
+    def parse(self, text: str) -> Program:
+        names = text.split()
+        if len(names) > MAX_PROGRAM:
+            raise InputError(f"a program can have {MAX_PROGRAM} tokens; this has {len(names)}")
+        return tuple(map(self.number, names))
+
+    def spell(self, program: Iterable[int]) -> str:
+        tokens = self.tokens
+        return " ".join(tokens[n].name if n in tokens else str(n - LITERAL) for n in program)

@@ -1,0 +1,171 @@
+"""State: what the machine remembers, declared so that it can run plain or compiled."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import Enum, auto
+from functools import cache
+from typing import Any, ClassVar, TypeVar, get_origin, get_type_hints
+
+from attrs import evolve, frozen
+
+S = TypeVar("S", bound="State")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Illegal(Exception):
+    """The program has done something that the language forbids, and halts."""
+
+
+def require(condition: object) -> None:
+    """Halt the program unless `condition` holds."""
+    if not condition:
+        raise Illegal
+
+
+def overflow() -> None:
+    """Leave the case undecided, because a value is too large for this machine."""
+    raise OverflowError
+
+
+def outlined(method: F) -> F:
+    """Compile a method as a real call, so that it may recur. It takes and returns nothing."""
+    method.__dict__["outlined"] = True
+    return method
+
+
+class Storage(Enum):
+    """Where a field lives in the kernel. `kernel.layout` draws the picture."""
+
+    CELL = auto()  # one for each case; backtracking undoes it
+    REGISTER = auto()  # the same, for the few fields that nearly every token changes
+    SCRATCH = auto()  # one for each case; never undone, so only for what is written once
+    PATH = auto()  # one for all cases; backtracking undoes it
+    SHARED = auto()  # one for all cases; never undone
+    TABLE = auto()  # an array of any length that the caller owns
+
+
+@frozen
+class Field:
+    """A number, or `size` numbers."""
+
+    storage: Storage
+    size: int | None = None
+    real: bool = False
+
+
+def cells(size: int) -> Any:
+    """Declare a field of `size` integers, all 0 at the start of a case."""
+    return Field(Storage.CELL, size)
+
+
+def register() -> Any:
+    return Field(Storage.REGISTER)
+
+
+def scratch(size: int | None = None) -> Any:
+    return Field(Storage.SCRATCH, size)
+
+
+def path() -> Any:
+    return Field(Storage.PATH)
+
+
+def shared(size: int | None = None) -> Any:
+    return Field(Storage.SHARED, size)
+
+
+def table() -> Any:
+    return Field(Storage.TABLE, 0)
+
+
+class Cells:
+    """A fixed number of integers. An index outside 0..size-1 halts the program."""
+
+    __slots__ = ("size", "written")
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.written: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: int) -> int:
+        if not 0 <= index < self.size:
+            raise Illegal
+        return self.written.get(index, 0)
+
+    def __setitem__(self, index: int, value: int) -> None:
+        if not 0 <= index < self.size:
+            raise Illegal
+        self.written[index] = value
+
+    def fill(self, values: Iterable[int], start: int = 0) -> None:
+        for index, value in enumerate(values, start):
+            self[index] = value
+
+
+Reals = Any
+"""Cells that hold floats. Only the search has them, and it is always compiled."""
+
+
+class State:
+    """A part of the machine. Instructions and verifiers get one by naming it in an annotation.
+
+    A field is an `int`, a run of `cells(n)`, or another part. Backtracking undoes every change.
+    """
+
+    passive: ClassVar[bool] = False
+    """True of a part that cannot change a verifier's mind."""
+
+    def __init__(self, **start: int | Iterable[int]) -> None:
+        """Starting values for some of the fields, to be listed in a `Case`."""
+        if extra := start.keys() - fields_of(type(self)).keys():
+            raise TypeError(f"{type(self).__name__} has no field {min(extra)!r}")
+        vars(self).update(start)
+
+
+def is_part(annotation: object) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, State)
+
+
+@cache
+def links_of(part: type[State]) -> Mapping[str, type[State]]:
+    """The fields that refer to other parts."""
+    return {name: hint for name, hint in get_type_hints(part).items() if is_part(hint)}
+
+
+@cache
+def fields_of(part: type[State]) -> Mapping[str, Field]:
+    """The fields that hold numbers."""
+    fields = {}
+    for name, hint in get_type_hints(part).items():
+        if get_origin(hint) is ClassVar or is_part(hint):
+            continue
+        declared = getattr(part, name, None)
+        if isinstance(declared, Field):
+            fields[name] = evolve(declared, real=hint in (float, Reals))
+        elif hint is int and declared is None:
+            fields[name] = Field(Storage.CELL)
+        else:
+            raise TypeError(
+                f"{part.__name__}.{name} must be declared `int`, `Cells = cells(n)` or a State"
+            )
+    return fields
+
+
+Variants = Mapping[type[State], type[State]]
+"""For some parts, the subclass that stands in for them in one particular machine."""
+
+
+def reachable(roots: Iterable[type[State]], variants: Variants) -> Iterator[type[State]]:
+    """The given parts and all that they refer to, once each, in a fixed order."""
+    order = list(dict.fromkeys(roots))
+    for part in order:
+        yield part
+        links = links_of(variants.get(part, part)).values()
+        order += [link for link in dict.fromkeys(links) if link not in order]
+
+
+def variant(part: type[S], **members: Any) -> type[S]:
+    """A subclass with some constants, sizes or methods replaced."""
+    return type(part.__name__, (part,), {"__module__": part.__module__, **members})

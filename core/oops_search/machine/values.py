@@ -1,0 +1,113 @@
+"""Value types, and the arena where compound values live."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, get_args
+
+from attrs import frozen
+
+from oops_search.machine.parts import Clock
+from oops_search.machine.state import Cells, State, overflow, register, scratch
+
+ARENA_CELLS = 1 << 13
+EXACT_ARENA_CELLS = 1 << 22
+LENGTH_BITS = 24
+"""On a stack, a compound value is a handle: its start, then this many bits of length."""
+
+
+@frozen(cache_hash=True)
+class Kind:
+    """A value type. A compound value is an immutable run of integers; any other is one integer."""
+
+    name: str
+    compound: bool = False
+
+
+INT = Kind("int")
+BOOL = Kind("bool")
+LIST = Kind("list", compound=True)
+
+List = Annotated[Sequence[int], LIST]
+"""A list of integers: a tuple in plain Python and a read-only array in the kernel."""
+
+Value = int | Sequence[int]
+
+
+def kind_named_by(annotation: object) -> Kind | None:
+    if annotation in (int, bool):
+        return INT if annotation is int else BOOL
+    return next((extra for extra in get_args(annotation) if isinstance(extra, Kind)), None)
+
+
+def kind_of(value: Value) -> Kind:
+    return BOOL if isinstance(value, bool) else INT if isinstance(value, int) else LIST
+
+
+class Builder(State):
+    """Builds a list at the top of the arena, at a step for each item.
+
+    Finished lists never change, so backtracking only has to cut the arena back.
+    """
+
+    passive: ClassVar[bool] = True
+    clock: Clock
+    start: int = register()
+    top: int = register()
+    cells: Cells = scratch(ARENA_CELLS)
+
+    def append(self, item: int) -> None:
+        self.clock.charge(1)
+        if self.top == len(self.cells):
+            overflow()
+        self.cells[self.top] = item
+        self.top += 1
+
+    def extend(self, items: Sequence[int]) -> None:
+        for item in items:
+            self.append(item)
+
+    def insert(self, index: int, item: int) -> None:
+        """Put `item` before the one at `index`, at a step for each that has to move."""
+        self.append(item)
+        i, floor = self.top - 1, self.start + max(index, 0)
+        self.clock.charge(i - floor)
+        while i > floor:
+            self.cells[i], self.cells[i - 1] = self.cells[i - 1], item
+            i -= 1
+
+    def items(self) -> List:
+        """The list so far."""
+        return self.view(self.start, self.top - self.start)
+
+    def done(self) -> List:
+        """Finish the list."""
+        items = self.items()
+        self.start = self.top
+        return items
+
+    def keep(self, items: Sequence[int]) -> int:
+        """The handle of `items`, which are copied unless they already lie in the arena."""
+        start = self.locate(items)
+        if start < 0:
+            start = self.top
+            self.reserve(items)
+        self.start = self.top
+        return start << LENGTH_BITS | len(items)
+
+    def reserve(self, items: Sequence[int]) -> None:
+        # Free of charge: a copy is made in one form of the machine and not in the other.
+        if len(items) > len(self.cells) - self.top:
+            overflow()
+        for item in items:
+            self.cells[self.top] = item
+            self.top += 1
+
+    def open(self, handle: int) -> List:
+        return self.view(handle >> LENGTH_BITS, handle & ((1 << LENGTH_BITS) - 1))
+
+    def view(self, start: int, length: int) -> List:
+        """A run of cells as a list. The kernel has its own form of this."""
+        return tuple(map(self.cells.written.__getitem__, range(start, start + length)))
+
+    def locate(self, items: Sequence[int]) -> int:
+        """Where `items` start in the arena, or -1. The kernel has its own form of this."""
+        return -1

@@ -1,0 +1,1 @@
+"""Levin search over programs that grow as they run."""

@@ -1,0 +1,56 @@
+"""An engine: one language and its verifiers, as a plain machine and as a kernel."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from oops_search.kernel import native
+from oops_search.kernel.layout import SNAPSHOTS, Layout
+from oops_search.kernel.memory import Memory
+from oops_search.machine.bias import Bias
+from oops_search.machine.language import Language
+from oops_search.machine.machine import Blueprint, Machine
+from oops_search.machine.verifier import Verifier
+from oops_search.search.explorer import Cases, Explorer, Growth, Ring
+from oops_search.search.typed import Typed
+from oops_search.search.weighted import Weighted
+
+
+class Engine:
+    """The kernel is compiled or loaded when it is first needed.
+
+    It runs the instructions as they are then; a later edit takes effect in a new engine.
+    """
+
+    def __init__(
+        self, language: Language, verifiers: Sequence[Verifier], take_turns: bool = False
+    ) -> None:
+        self.language = language
+        self.take_turns = take_turns
+        self.blueprint = Blueprint(language, verifiers)
+
+    @cached_property
+    def layout(self) -> Layout:
+        variants = dict(self.blueprint.variants)
+        bias = variants[Bias]
+        assert issubclass(bias, Bias)
+        variants[Growth] = Typed if self.language.typed else Weighted.sized(bias.mask_words)
+        variants[Cases] = Ring if self.take_turns else Cases
+        return Layout(Explorer, variants, self.take_turns)
+
+    @cached_property
+    def kernel(self) -> Callable[[int], int]:
+        return native.load(self.layout, Explorer.explore, self.language.name)
+
+    def memory(self, machines: Sequence[Machine]) -> Memory:
+        """The kernel's image of one machine for each case."""
+        # A cell is logged at most once an epoch, and each choice point starts one.
+        visits = SNAPSHOTS * len(machines) if self.take_turns else SNAPSHOTS + len(machines)
+        memory = Memory(self.layout, machines, visits * self.layout.undone_size)
+        memory[Cases].count = memory[Cases].decisive = len(machines)
+        return memory
+
+    def explore(self, memory: Memory) -> int:
+        reason = self.kernel(memory.address)
+        if reason < 0:
+            raise RuntimeError("the search has run out of the room that was set aside for it")
+        return reason

@@ -1,0 +1,78 @@
+"""Runs a finished program on one case: in plain Python, or in the kernel if that would take long."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+from attrs import frozen
+
+from oops_search.machine import interpreter
+from oops_search.machine.interpreter import Interpreter
+from oops_search.machine.machine import Machine
+from oops_search.machine.parts import Clock
+from oops_search.search.engine import Engine
+from oops_search.search.explorer import Budget, Counters, Explorer
+from oops_search.search.levin import Workers
+
+PLAIN_STEPS = 20_000
+"""Plain Python takes some hundredths of a second for so many steps."""
+
+
+class Verdict(StrEnum):
+    SOLVED = "solved"
+    ENDED = "ended"
+    ILLEGAL = "illegal"
+    TIMED_OUT = "timed_out"
+    OVERFLOW = "overflow"
+
+
+_VERDICTS = {
+    interpreter.SOLVED: Verdict.SOLVED,
+    interpreter.WANTS_TOKEN: Verdict.ENDED,
+    interpreter.WRONG: Verdict.ENDED,
+    interpreter.HALTED: Verdict.ILLEGAL,
+    interpreter.TIMED_OUT: Verdict.TIMED_OUT,
+    interpreter.UNDECIDED: Verdict.OVERFLOW,
+}
+
+
+@frozen
+class Replay:
+    """How a run ended, and the machine as it was then."""
+
+    verdict: Verdict
+    steps: int
+    machine: Machine
+
+
+def run_plain(machine: Machine, steps: int, workers: Workers | None = None) -> Replay:
+    """Run with exact integers."""
+    clock = machine[Clock]
+    clock.limit = steps
+    if workers:
+        vars(clock)["stopped"] = lambda: workers.check() < 0
+    return Replay(_VERDICTS[machine[Interpreter].run()], clock.t, machine)
+
+
+def run_compiled(engine: Engine, machine: Machine, steps: int, workers: Workers) -> Replay:
+    """Run in the kernel, as the search of a tree that has no room to grow."""
+    try:
+        memory = engine.memory([machine])
+    except OverflowError:
+        return Replay(Verdict.OVERFLOW, 0, machine)
+    memory[Budget].phase, memory[Explorer].probability = steps, 1
+    workers.excuse(lambda: engine.kernel)
+    workers.call(memory, lambda: engine.explore(memory))
+    memory.unpack(machine)
+    return Replay(_VERDICTS[memory[Explorer].outcome], memory[Counters].steps, machine)
+
+
+def replay(engine: Engine, load: Callable[[], Machine], workers: Workers) -> Replay:
+    """Run the machine that `load` makes, for as many steps as its case allows."""
+    machine = load()
+    steps = machine.case.steps
+    result = run_plain(machine, min(steps, PLAIN_STEPS))
+    if result.verdict is Verdict.TIMED_OUT and steps > PLAIN_STEPS:
+        result = run_compiled(engine, load(), steps, workers)
+        if result.verdict is Verdict.OVERFLOW:
+            result = run_plain(load(), steps, workers)
+    return result

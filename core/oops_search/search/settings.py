@@ -1,0 +1,101 @@
+"""What a search is told, and what it counts."""
+
+import math
+import os
+from collections.abc import Mapping
+
+from attrs import define, field, frozen
+
+from oops_search.errors import InputError
+from oops_search.machine.language import Language
+
+MAX_WEIGHT = 10**6
+MAX_JOBS = 1024
+
+
+@frozen
+class Prior:
+    """How probable each token is before a program shifts the bias.
+
+    `weights` replace the language's own. Each name in `boost` then gains the size of the alphabet.
+    Every token multiplies a program's probability by `length_penalty` too; the OOPS slides use 1/2.
+    """
+
+    weights: Mapping[str, float] = field(factory=dict)
+    boost: tuple[str, ...] = field(default=(), converter=tuple)
+    length_penalty: float = 1
+
+    def __attrs_post_init__(self) -> None:
+        if not 0 < self.length_penalty <= 1:
+            raise InputError(f"length_penalty must be above 0 and at most 1: {self.length_penalty}")
+        for name, weight in self.weights.items():
+            if not 0 <= weight <= MAX_WEIGHT:
+                raise InputError(f"the weight of {name!r} must be from 0 to {MAX_WEIGHT}: {weight}")
+
+    def weigh(self, language: Language) -> dict[int, float]:
+        """The weight of each token that a search may write, by number."""
+        weights = {number: token.weight for number, token in language.tokens.items()}
+        weights |= {language.number(str(n)): weight for n, weight in language.constants.items()}
+        weights |= {language.number(name): weight for name, weight in self.weights.items()}
+        for number in map(language.number, self.boost):
+            weights[number] = weights.get(number, 0) + len(language.tokens)
+        if not any(weights.values()):
+            raise InputError("every token has the weight 0")
+        if not language.typed and any(weight % 1 for weight in weights.values()):
+            raise InputError(f"weights in the language {language.name!r} must be whole numbers")
+        return weights
+
+
+@frozen
+class Shortcuts:
+    """Departures from the published schedule. None of them loses a solution."""
+
+    startup: int = 1000
+    """t0: a token is tried only if P * T >= t + t0."""
+    one_case: bool = True
+    """A case starts only when the one before is solved. Otherwise cases take turns."""
+    feed: bool = True
+    """Skip tokens that the stack cannot feed."""
+    lookahead: bool = True
+    """Skip tokens after which the program cannot afford to reach the verifier."""
+
+
+TEXTBOOK = Shortcuts(startup=0, one_case=False, feed=False, lookahead=False)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@frozen
+class Settings:
+    """How to search: for how many seconds, on how many threads, and with which shortcuts."""
+
+    time: float = math.inf
+    jobs: int = field(factory=_cores)
+    shortcuts: Shortcuts = Shortcuts()
+    learning: bool = True
+    """Whether one problem may profit from another."""
+
+    def __attrs_post_init__(self) -> None:
+        if not 1 <= self.jobs <= MAX_JOBS:
+            raise InputError(f"jobs must be from 1 to {MAX_JOBS}: {self.jobs}")
+        if not self.time > 0:
+            raise InputError(f"the time limit must be above 0: {self.time}")
+
+
+@define
+class Effort:
+    """Work done, and work that each shortcut has saved."""
+
+    candidates: int = 0
+    """Prefixes that were run."""
+    steps: int = 0
+    cut_startup: int = 0
+    """Prefixes that could have afforded another token but for the start-up charge."""
+    cut_one_case: int = 0
+    """Cases that were never started, summed over the prefixes that failed."""
+    cut_feed: int = 0
+    """Tokens that the stack could not feed."""
+    cut_lookahead: int = 0
+    """Tokens that could not have led to the verifier."""

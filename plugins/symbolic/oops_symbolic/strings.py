@@ -1,0 +1,85 @@
+"""Strings such as 1ⁿ2ⁿ, which a program writes on the auxiliary stack."""
+
+from collections.abc import Callable
+
+from oops_search import (
+    STACK_CELLS,
+    AuxStack,
+    Case,
+    Cells,
+    InstructionSet,
+    Machine,
+    Problem,
+    State,
+    cells,
+    larger_sizes,
+)
+
+symbols = InstructionSet("symbols")
+third_symbol = InstructionSet("third-symbol")
+
+
+@symbols("1toD")
+def write_one(aux: AuxStack) -> None:
+    """Push 1 on Ds."""
+    aux.push(1)
+
+
+@symbols("2toD")
+def write_two(aux: AuxStack) -> None:
+    """Push 2 on Ds."""
+    aux.push(2)
+
+
+@third_symbol("3toD")
+def write_three(aux: AuxStack) -> None:
+    """Push 3 on Ds."""
+    aux.push(3)
+
+
+class Target(State):
+    """The string to write. If it is `exact`, the cell under it must differ from its first symbol."""
+
+    length: int
+    symbols: Cells = cells(STACK_CELLS)
+    exact: int
+
+
+def string_is_written(aux: AuxStack, target: Target) -> bool:
+    """Ds holds the string, with at least one cell under it."""
+    under = aux.size - target.length
+    if under < 1:
+        return False
+    for i in range(target.length - 1, -1, -1):
+        if aux.cells[under + i] != target.symbols[i]:
+            return False
+    return not (target.exact and aux[under] == target.symbols[0])
+
+
+def written(machine: Machine) -> list[int]:
+    """The symbols written: what is on Ds, up to the length of the string."""
+    return machine[AuxStack].contents()[-machine[Target].length :]
+
+
+def problem(name: str, doc: str, string: Callable[[int], list[int]], largest: int) -> Problem:
+    sizes = range(1, largest + 1)
+
+    def case(n: int, exact: bool = False) -> Case:
+        target = Target(length=len(string(n)), symbols=string(n), exact=exact)
+        return Case(inputs=[n], state=[target], number=n)
+
+    # The paper's rule is lax: on its way, 1⁷⁵2⁷⁵ passes for every n up to 75. The tests are strict.
+    def unseen(trained: int) -> list[Case]:
+        return [case(n, exact=True) for n in larger_sizes(trained, sizes)]
+
+    return Problem(name, doc, case, sizes, "classic", "string", 4, unseen, written)
+
+
+# A recursive solver needs a call frame for each n, and Ds a cell for each symbol.
+PROBLEMS = [
+    problem("ones", "Write 1ⁿ.", lambda n: [1] * n, 98),
+    problem("ones-twos", "Write 1ⁿ2ⁿ.", lambda n: [1] * n + [2] * n, 98),
+    problem("twos-ones", "Write 2ⁿ1ⁿ.", lambda n: [2] * n + [1] * n, 98),
+    problem("alternating", "Write (12)ⁿ.", lambda n: [1, 2] * n, 98),
+    problem("ones-twos-threes", "Write 1ⁿ2ⁿ3ⁿ.", lambda n: [1] * n + [2] * n + [3] * n, 65),
+]

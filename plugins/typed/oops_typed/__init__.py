@@ -1,0 +1,11 @@
+"""Assembles the default typed language from the core's instruction sets and those of plugins."""
+
+from oops_search import LanguageSpec, hookimpl
+
+OOPS_API = 1
+
+
+@hookimpl
+def oops_languages() -> list[LanguageSpec]:
+    doc = "Postfix and statically typed, with blocks for loops and conditions."
+    return [LanguageSpec("typed", ["integers", "lists"], doc)]
