@@ -58,6 +58,8 @@ class Compiler:
             if function.name != symbol:
                 function.linkage = "internal"
         self.library.finalize()
+        if self.library.has_dynamic_globals:
+            raise InputError("an instruction reads a global array of over 1 MB, or a C function")
         for name in re.findall(r"^declare .*?@(\w+)\(", self.library.get_llvm_str(), re.MULTILINE):
             if name.startswith(RUNTIME):
                 raise InputError(

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -54,12 +55,14 @@ class _Walk:
         elif isinstance(value, tuple):
             yield type(value).__name__, getattr(value, "_fields", len(value))
             yield from self._each(value, names)
+        elif isinstance(value, dict):
+            yield from self._each(value.items(), names)
         elif isinstance(value, np.ndarray):
             yield value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
         elif isinstance(value, frozenset):
             yield sorted(map(repr, value))
         elif not isinstance(value, staticmethod | classmethod | property):
-            yield repr(value)
+            yield re.sub(r" at 0x\w+>$", "", repr(value))
 
     def _inside(
         self, value: FunctionType | ModuleType | type, names: tuple[str, ...]

@@ -13,7 +13,7 @@ from oops_search.kernel.types import Emit, PartType
 from oops_search.machine.dispatch import bounded
 from oops_search.machine.interpreter import HALTED, TIMED_OUT, UNDECIDED, Interpreter
 from oops_search.machine.parts import Clock, out_of_time
-from oops_search.machine.state import overflow
+from oops_search.machine.state import overflow, rarely
 from oops_search.machine.values import Builder
 
 Primitive = Callable[..., tuple[Any, Emit]]
@@ -61,6 +61,42 @@ def _attempt(compiler: Any, machine: PartType) -> tuple[Any, Emit]:
         return builder.select(status.is_ok, outcome, fault)
 
     return types.int64, emit
+
+
+@primitive(Interpreter.switch)
+def _switch(compiler: Any, machine: PartType, token: Any) -> tuple[Any, Emit]:
+    assert issubclass(machine.concrete, Interpreter)
+    handlers = {n: compiler.resolve(f, (machine,)) for n, f in machine.concrete.handlers.items()}
+    otherwise = compiler.resolve(machine.concrete.otherwise, (machine, token))
+
+    def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+        default, end = builder.append_basic_block(), builder.append_basic_block()
+        switch = builder.switch(values[1], default)
+        builder.position_at_end(end)
+        outcome = builder.phi(WORD)
+
+        def branch(block: Any, call: Emit, arguments: list[Any]) -> Any:
+            with builder.goto_block(block):
+                outcome.add_incoming(call(context, builder, arguments), builder.block)
+                builder.branch(end)
+            return block
+
+        branch(default, otherwise[1], values)
+        for number, (_, call) in handlers.items():
+            switch.add_case(number, branch(builder.append_basic_block(), call, values[:1]))
+        return outcome
+
+    return types.int64, emit
+
+
+@primitive(rarely)
+def _rarely(compiler: Any, condition: Any) -> tuple[Any, Emit]:
+    def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+        bit = ir.IntType(1)
+        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit] * 2))
+        return builder.call(expect, [values[0], bit(0)])
+
+    return types.boolean, emit
 
 
 @primitive(bounded)

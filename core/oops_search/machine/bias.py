@@ -10,9 +10,6 @@ from oops_search.machine.state import Cells, State, cells, require, shared, vari
 SPARE_PATTERNS = 20
 MAX_TOTAL = 10**9
 
-NEUTRAL, SHIFTS, ACTIVE = ROLES = range(3)
-"""What a token can do besides changing data: nothing; shift the bias; jump or solve the case."""
-
 
 def mask(tokens: Iterable[int], words: int) -> list[int]:
     """A set of tokens as the bits of some signed 64-bit words."""
@@ -33,32 +30,23 @@ class Bias(State):
     light: int = shared()
     heavy: Cells = cells(0)
     """The tokens that may weigh more than `light`, so that branching need not scan the others."""
-    roles: Cells = shared(0)
-    peaks: Cells = cells(len(ROLES))
-    """For each role, a weight that none of its tokens exceeds."""
+    settled: int
+    """Cleared by every shift, so that the search knows to look at the weights again."""
     idle: int = shared()
     """Set when a program runs apart from the frozen programs that it was found among."""
 
     @staticmethod
     def sized(alphabet: int) -> type["Bias"]:
         words = alphabet // 64 + 1
-        return variant(
-            Bias,
-            mask_words=words,
-            weights=cells((SPARE_PATTERNS + 1) * (alphabet + 1)),
-            heavy=cells(words),
-            roles=shared(alphabet + 1),
-        )
+        weights = cells((SPARE_PATTERNS + 1) * (alphabet + 1))
+        return variant(Bias, mask_words=words, weights=weights, heavy=cells(words))
 
-    def begin(self, weights: Sequence[int], roles: Sequence[int]) -> None:
+    def begin(self, weights: Sequence[int]) -> None:
         """Set the first pattern. Not for compiled code."""
         self.light = min(weight for weight in weights if weight)
         self.weights.fill([sum(weights), *weights])
-        self.roles.fill(roles, 1)
         heavy = (token for token, weight in enumerate(weights, 1) if weight > self.light)
         self.heavy.fill(mask(heavy, self.mask_words))
-        for weight, role in zip(weights, roles, strict=True):
-            self.peaks[role] = max(self.peaks[role], weight)
 
     def weight(self, token: int) -> int:
         return self.weights[self.row + token]
@@ -72,8 +60,7 @@ class Bias(State):
         self.weights[self.row + token] += amount
         self.weights[self.row] += amount
         self.heavy[token >> 6] |= 1 << (token & 63)
-        role = self.roles[token]
-        self.peaks[role] = max(self.peaks[role], self.weight(token))
+        self.settled = 0
 
     def boost(self, program: int) -> None:
         """Add the size of the alphabet to a token's weight for each time a frozen program has it."""
@@ -92,9 +79,11 @@ class Bias(State):
         require(self.spares < SPARE_PATTERNS)
         self.clock.charge(width - 1)
         self.spares += 1
+        self.settled = 0
         for i in range(width):
             self.weights[self.spares * width + i] = self.weights[self.row + i]
 
     def select(self, pattern: int) -> None:
         require(0 <= pattern <= self.spares)
         self.row = pattern * (self.code.alphabet + 1)
+        self.settled = 0

@@ -44,6 +44,7 @@ class Control(State):
     calls: Calls
 
     def jump(self, address: int) -> None:
+        self.calls.clock.poll()
         self.calls.code.ip = address
 
     def call(self, address: int, arguments: int, results: int) -> None:

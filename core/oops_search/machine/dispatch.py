@@ -10,7 +10,7 @@ from oops_search.machine.control import Control
 from oops_search.machine.instruction import Block, Instruction, Token, Word
 from oops_search.machine.language import CLOSE, END, LITERAL, Language, Variable
 from oops_search.machine.parts import Clock, Code, DataStack, Task
-from oops_search.machine.state import State, overflow, require, variant
+from oops_search.machine.state import State, overflow, rarely, require, variant
 from oops_search.machine.values import BOOL, Builder, Kind
 from oops_search.machine.verifier import Verifier
 
@@ -31,10 +31,12 @@ def compose(language: Language, verifiers: Sequence[Verifier]) -> type[interpret
     source = writer.source()
     methods: dict[str, Any] = {}
     exec(compile(source, "<dispatch>", "exec"), writer.namespace, methods)
+    handlers = {number: methods.pop(f"perform_{number}") for number in writer.direct}
     return variant(
         interpreter.Interpreter,
         typed=language.typed,
         close=language.numbers[CLOSE.name] if language.typed else 0,
+        handlers=handlers,
         __annotations__={name: part for part, name in writer.parts.items()},
         **methods,
     )
@@ -49,6 +51,9 @@ class _Writer:
         self.language = language
         self.verifiers = verifiers
         self.methods: list[str] = []
+        tokens = language.tokens.items()
+        self.indirect = {n: t for n, t in tokens if isinstance(t, Instruction) and t.performs}
+        self.direct = {n: token for n, token in tokens if n not in self.indirect}
         self.parts: dict[type[State], str] = {
             Code: "code",
             DataStack: "ds",
@@ -58,6 +63,7 @@ class _Writer:
         self.namespace: dict[str, Any] = {
             "__name__": __name__,
             "require": require,
+            "rarely": rarely,
             "bounded": bounded,
             **{name: getattr(interpreter, name) for name in ("RUNNING", "HALTED", "WRONG", "SOLVED")},
             **{f"verifier_{i}": verifier.function for i, verifier in enumerate(verifiers)},
@@ -70,21 +76,31 @@ class _Writer:
         return "self." + self.parts.setdefault(part, f"part_{len(self.parts)}")
 
     def source(self) -> str:
-        tokens = self.language.tokens
-        branches = [_suite(f"if token == {n}:", self.perform(n, t)) for n, t in tokens.items()]
-        if self.language.typed:
-            branches += [f"ds.push(token - {LITERAL})", "return RUNNING"]
-        else:
-            branches += ["return HALTED"]
-        body = ["ds = self.ds", *self.quote(), _suite("while True:", branches)]
-        return "\n\n".join([_suite("def step(self, token):", body), *self.methods])
+        for number, token in self.direct.items():
+            self.define(f"perform_{number}(self)", self.perform(number, token))
+        literal = [f"ds.push(token - {LITERAL})", "return RUNNING"]
+        self.define("otherwise(self, token)", literal if self.language.typed else ["return HALTED"])
+        self.define("step(self, token)", [*self.quote(), *self.resolve(), "return self.switch(token)"])
+        return "\n\n".join(self.methods)
+
+    def define(self, head: str, body: Iterable[str]) -> None:
+        method = _suite(f"def {head}:", ["ds = self.ds", *body])
+        self.methods.append(method)
 
     def quote(self) -> Iterator[str]:
         tokens = self.language.tokens.items()
         tests = [f"token != {n}" for n, t in tokens if isinstance(t, Instruction) and t.immediate]
         if tests:
-            body = ["ds.push(token)", *self.verify(None), "return RUNNING"]
-            yield _suite(f"if self.code.quoting and {' and '.join(tests)}:", body)
+            valid = f"require(1 <= token <= {len(tokens)})"
+            body = [valid, "ds.push(token)", *self.verify(None), "return RUNNING"]
+            yield _suite(f"if rarely(self.code.quoting != 0) and {' and '.join(tests)}:", body)
+
+    def resolve(self) -> Iterator[str]:
+        # Apart from the main switch: were that in a loop, LLVM would hoist work out of every branch.
+        if self.indirect:
+            tests = " or ".join(f"token == {n}" for n in self.indirect)
+            calls = (_suite(f"if token == {n}:", self.call(n, t)) for n, t in self.indirect.items())
+            yield _suite(f"while rarely({tests}):", calls)
 
     def verify(self, token: Token | None) -> Iterator[str]:
         # A typed program is judged when it ends, and an untyped one at every moment.
@@ -116,7 +132,7 @@ class _Writer:
         blocks = 0
         for i, parameter in enumerate(instruction.parameters.values()):
             if isinstance(parameter, Kind):
-                arguments.append(f"a{number}_{i}")
+                arguments.append(f"a{i}")
                 pops[:0] = self.pop(arguments[-1], parameter)
             elif isinstance(parameter, Block):
                 arguments.append(self.block(f"block_{number}_{blocks}", blocks, parameter))
@@ -126,15 +142,15 @@ class _Writer:
         yield from pops
         call = f"instruction_{number}({', '.join(arguments)})"
         if instruction.performs:
-            yield from (f"token = {call}", "self.clock.charge(1)", "continue")
+            yield from (f"token = {call}", "self.clock.charge(1)")
             return
-        results = [f"r{number}_{i}" for i in range(len(instruction.gives))]
+        results = [f"r{i}" for i in range(len(instruction.gives))]
         if blocks:
             finder = self.part(Blocks)
-            yield f"outer{number}, {finder}.first = {finder}.first, self.code.ip"
+            yield f"outer, {finder}.first = {finder}.first, self.code.ip"
         yield f"{', '.join(results)} = {call}" if results else call
         if blocks:
-            yield f"self.code.ip, {finder}.first = {finder}.skip({blocks}), outer{number}"
+            yield f"self.code.ip, {finder}.first = {finder}.skip({blocks}), outer"
         for result, kind in zip(results, instruction.gives, strict=True):
             yield from self.push("ds", result, kind)
 
@@ -158,7 +174,7 @@ class _Writer:
         variables = [f"v{i}" for i in range(len(block.takes))]
         results = [f"r{i}" for i in range(len(block.gives))]
         # The instruction may be part of the way through a list, which the block must not disturb.
-        body = ["ds = self.ds", f"start, top = {arena}.start, {arena}.top", f"{arena}.start = top"]
+        body = [f"start, top = {arena}.start, {arena}.top", f"{arena}.start = top"]
         for variable, kind in zip(variables, block.takes, strict=True):
             body += self.push(scope, variable, kind)
         body += [
@@ -173,5 +189,5 @@ class _Writer:
         else:
             body += [f"{arena}.start, {arena}.top = start, top"]
         body += [f"return {', '.join(results)}"]
-        self.methods.append(_suite(f"def {name}({', '.join(['self', *variables])}):", body))
+        self.define(f"{name}({', '.join(['self', *variables])})", body)
         return f"self.{name}"

@@ -1,10 +1,11 @@
 """The fetch-and-perform loop."""
 
+from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from oops_search.machine.control import STACK_ORIGIN
 from oops_search.machine.parts import Clock, Code, DataStack, OutOfTime, Task
-from oops_search.machine.state import Illegal, State, outlined, require
+from oops_search.machine.state import Illegal, State, outlined, rarely
 
 RUNNING, HALTED, UNDECIDED, TIMED_OUT, WRONG, WANTS_TOKEN, SOLVED = range(7)
 
@@ -22,24 +23,30 @@ class Interpreter(State):
     typed: ClassVar[bool] = False
     close: ClassVar[int] = 0
     """The token that closes a block."""
+    handlers: ClassVar[Mapping[int, Callable[["Interpreter"], int]]] = {}
 
     def step(self, token: int) -> int:
-        """Perform a token."""
+        """Quote a token or perform it."""
         raise NotImplementedError
+
+    def otherwise(self, token: int) -> int:
+        """Perform a token that has no handler."""
+        raise NotImplementedError
+
+    def switch(self, token: int) -> int:
+        """Run a token's handler. The kernel has its own form of this."""
+        handler = self.handlers.get(token)
+        return handler(self) if handler else self.otherwise(token)
 
     def tick(self) -> int:
         """Fetch one token and perform it."""
         code, clock = self.code, self.clock
-        if clock.t > clock.limit or clock.stopped():
+        if rarely(clock.t > clock.limit):
             return TIMED_OUT
         ip = code.ip
-        if ip > code.frontier:
+        if rarely(ip > code.frontier):
             return WANTS_TOKEN if ip == code.frontier + 1 else HALTED
-        if ip > 0 or self.typed:
-            token = code.tokens[ip]
-        else:
-            token = self.ds[ip - STACK_ORIGIN]
-            require(1 <= token <= code.alphabet)
+        token = code.tokens[ip] if ip > 0 or self.typed else self.ds[ip - STACK_ORIGIN]
         code.ip = ip + 1
         clock.t += 1
         return self.step(token)
@@ -69,6 +76,7 @@ class Interpreter(State):
             token = code.tokens[code.ip]
             if token == self.close:
                 clock.charge(1)
+                clock.poll()
                 return
             code.ip += 1
             clock.t += 1

@@ -35,9 +35,14 @@ class Clock(State):
 
     def charge(self, steps: int) -> None:
         """Pay for work before doing it."""
-        if steps > self.limit - self.t or self.stopped():
+        if steps > self.limit - self.t:
             out_of_time()
         self.t += max(steps, 0)
+
+    def poll(self) -> None:
+        """Give way if asked to. Every loop that a program can make comes through here."""
+        if self.stopped():
+            out_of_time()
 
     def stopped(self) -> bool:
         """Whether another thread wants the kernel back. Plain Python has signals for that."""

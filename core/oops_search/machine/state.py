@@ -17,13 +17,18 @@ class Illegal(Exception):
 
 def require(condition: object) -> None:
     """Halt the program unless `condition` holds."""
-    if not condition:
+    if rarely(not condition):
         raise Illegal
 
 
 def overflow() -> None:
     """Leave the case undecided, because a value is too large for this machine."""
     raise OverflowError
+
+
+def rarely(condition: bool) -> bool:
+    """The condition, with a hint that keeps its branch out of the kernel's straight path."""
+    return condition
 
 
 def outlined(method: F) -> F:

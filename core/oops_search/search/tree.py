@@ -8,7 +8,7 @@ from attrs import field, fields, frozen
 
 from oops_search.kernel.layout import SNAPSHOTS
 from oops_search.kernel.memory import Memory
-from oops_search.machine.bias import ACTIVE, Bias
+from oops_search.machine.bias import Bias
 from oops_search.machine.language import Program
 from oops_search.machine.machine import MAX_GROWTH, Case, Machine, Store
 from oops_search.machine.parts import Code
@@ -79,12 +79,10 @@ class Tree:
             self._root = grammar.best[state]
             typed.configure(memory, grammar, state, store.free - 1)
         else:
-            roles = weighted.roles_of(language, verifier)
-            roles = roles if shortcuts.lookahead else (ACTIVE,) * len(roles)
             for machine in machines:
-                machine[Bias].begin([int(weight) for weight in weights.values()], roles)
+                machine[Bias].begin([int(weight) for weight in weights.values()])
             memory = engine.memory(machines)
-            weighted.configure(memory, language, roles, prior, shortcuts)
+            weighted.configure(memory, language, verifier, store, prior, shortcuts)
         memory[Budget].startup = shortcuts.startup
         memory[Cases].decisive = decisive
         memory[Explorer].room = MAX_GROWTH

@@ -1,28 +1,72 @@
 """Growth in an untyped language: any token may come next, as the running program's bias has it."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections import Counter
 
 from oops_search.kernel.layout import count_bits, lowest_bit
 from oops_search.kernel.memory import Memory
-from oops_search.machine.bias import ACTIVE, NEUTRAL, ROLES, SHIFTS, Bias, mask
-from oops_search.machine.control import Calls, Control
-from oops_search.machine.instruction import Instruction, Token, Word
+from oops_search.machine.bias import Bias, mask
+from oops_search.machine.control import Calls
+from oops_search.machine.instruction import Instruction
 from oops_search.machine.language import Language
+from oops_search.machine.machine import Store
 from oops_search.machine.parts import DataStack
-from oops_search.machine.state import Cells, shared, variant
+from oops_search.machine.state import Cells, Reals, State, cells, shared, table, variant
 from oops_search.machine.verifier import Verifier
 from oops_search.search.explorer import Growth
+from oops_search.search.roles import ACTIVE, NEUTRAL, ROLES, SHIFTS, roles_of
 from oops_search.search.settings import Prior, Shortcuts
 
 DEPTHS = 5
-"""Stacks of this many cells or more are taken to feed any token."""
+"""A stack of this many cells is taken to feed any token."""
+
+
+class Outlook(State):
+    """What the current pattern allows. It is worked out again only when the bias has shifted.
+
+    Every solver ends with an active token. So a token of another role is worth trying only if the
+    program can then afford an active one, either at once or after a shift that favours it.
+    """
+
+    bias: Bias
+    penalty: float = shared()
+    roles: Cells = table()
+    boosts: Cells = table()
+    """Triples: some shift can add so much to a token of this role, and so much to the total."""
+
+    share: Reals = cells(1)
+    """The probability of a unit of weight."""
+    peaks: Reals = cells(len(ROLES))
+    """For each role, a weight that none of its tokens exceeds."""
+    markups: Reals = cells(len(ROLES))
+    """For each role, 1 over the most that the tokens which must follow it can have of probability."""
+
+    def settle(self) -> None:
+        bias, peaks = self.bias, self.peaks
+        for role in range(len(peaks)):
+            peaks[role] = bias.light
+        for word in range(bias.mask_words):
+            tokens = bias.heavy[word]
+            while tokens:
+                token = 64 * word + lowest_bit(tokens)
+                tokens &= tokens - 1
+                peaks[self.roles[token]] = max(peaks[self.roles[token]], bias.weight(token))
+        shifted = 1.0 if bias.spares else 0.0
+        for i in range(0, len(self.boosts), 3):
+            gain, growth = self.boosts[i + 1], self.boosts[i + 2]
+            shifted = max(shifted, (peaks[self.boosts[i]] + gain) / (bias.total() + growth))
+        shifted = min(shifted, 1.0) * self.penalty
+        self.share[0] = share = self.penalty / bias.total()
+        self.markups[ACTIVE] = 1
+        self.markups[SHIFTS] = 1 / shifted
+        self.markups[NEUTRAL] = 1 / min(share * max(peaks[ACTIVE], peaks[SHIFTS] * shifted), 1.0)
+        bias.settled = 1
 
 
 class Weighted(Growth):
     bias: Bias
+    outlook: Outlook
     ds: DataStack
-    penalty: float = shared()
+    calls: Calls
     fed: Cells = shared(0)
     """For each depth of the stack, the mask of the tokens that it can feed."""
     cast: Cells = shared(0)
@@ -33,35 +77,35 @@ class Weighted(Growth):
         return variant(Weighted, fed=shared((DEPTHS + 1) * words), cast=shared(len(ROLES) * words))
 
     def branch(self, p: float, top: int) -> int:
-        bias, counters, words = self.bias, self.counters, self.bias.mask_words
-        share = self.penalty / bias.total()
-        unit = p * share
+        bias, outlook, counters, words = self.bias, self.outlook, self.counters, self.bias.mask_words
+        if not bias.settled:
+            outlook.settle()
+        unit = p * outlook.share[0]
         need = self.budget.floor() / unit
-        peak = max(bias.peaks[ACTIVE], bias.peaks[SHIFTS])
-        heaviest = max(peak, bias.peaks[NEUTRAL])
+        heaviest = max(outlook.peaks[NEUTRAL], outlook.peaks[SHIFTS], outlook.peaks[ACTIVE])
         if need > heaviest:
             counters.cut_startup += self.budget.lasts(unit * heaviest)
             return top
-        # A neutral token must leave enough for one that is not: nothing else can solve the case.
-        neutral_need = need / min(peak * share, 1.0)
+        # Inside a call, even a return is a jump, so the roles do not hold.
+        markup = 0.0 if self.calls.depth else 1.0
         depth = DEPTHS if self.code.quoting else min(self.ds.size, DEPTHS)
         for word in range(words):
-            neutral = self.cast[NEUTRAL * words + word]
-            affordable = -1 if need <= bias.light else bias.heavy[word]
+            affordable = self.fed[DEPTHS * words + word] if need <= bias.light else bias.heavy[word]
             fed = affordable & self.fed[depth * words + word]
-            counters.cut_feed += count_bits((affordable ^ fed) & self.fed[DEPTHS * words + word])
-            tokens = fed
-            if neutral_need > bias.peaks[NEUTRAL]:
-                tokens &= ~neutral
-            elif neutral_need > bias.light:
-                tokens &= ~neutral | bias.heavy[word]
+            tokens = 0
+            for role in range(len(outlook.peaks)):
+                least = need * markup * outlook.markups[role]
+                some = bias.heavy[word] if least <= outlook.peaks[role] else 0
+                tokens |= fed & self.cast[role * words + word] & (-1 if least <= bias.light else some)
+            counters.cut_feed += count_bits(affordable ^ fed)
             counters.cut_lookahead += count_bits(fed ^ tokens)
             while tokens:
-                bit = lowest_bit(tokens)
+                token = 64 * word + lowest_bit(tokens)
                 tokens &= tokens - 1
-                weight = bias.weight(64 * word + bit)
-                self.choices[top], self.chances[top] = 64 * word + bit, unit * weight
-                top += (weight > 0) & (weight >= (neutral_need if neutral >> bit & 1 else need))
+                weight = bias.weight(token)
+                self.choices[top], self.chances[top] = token, unit * weight
+                least = need * max(markup * outlook.markups[outlook.roles[token]], 1.0)
+                top += (weight > 0) & (weight >= least)
         return top
 
     def append(self, choice: int) -> None:
@@ -73,51 +117,37 @@ class Weighted(Growth):
 
 
 def configure(
-    memory: Memory, language: Language, roles: Iterable[int], prior: Prior, shortcuts: Shortcuts
+    memory: Memory,
+    language: Language,
+    verifier: Verifier,
+    store: Store,
+    prior: Prior,
+    shortcuts: Shortcuts,
 ) -> None:
-    words = len(memory[Bias].heavy)
+    words, tokens = len(memory[Bias].heavy), language.tokens
+    roles = roles_of(language, verifier) if shortcuts.lookahead else dict.fromkeys(tokens, ACTIVE)
     needs = {
         number: len(token.takes) if isinstance(token, Instruction) and shortcuts.feed else 0
-        for number, token in language.tokens.items()
+        for number, token in tokens.items()
     }
-    fed = [[n for n in needs if min(needs[n], DEPTHS) <= depth] for depth in range(DEPTHS + 1)]
-    cast = [[n for n, has in enumerate(roles, 1) if has == role] for role in ROLES]
-    growth = memory[Weighted]
-    growth.penalty = prior.length_penalty
-    growth.fed = [word for tokens in fed for word in mask(tokens, words)]
-    growth.cast = [word for tokens in cast for word in mask(tokens, words)]
+    fed = [[n for n in tokens if min(needs[n], DEPTHS) <= depth] for depth in range(DEPTHS + 1)]
+    cast = [[n for n in tokens if roles[n] == role] for role in ROLES]
+    growth, outlook = memory[Weighted], memory[Outlook]
+    growth.fed = [word for each in fed for word in mask(each, words)]
+    growth.cast = [word for each in cast for word in mask(each, words)]
+    outlook.penalty = prior.length_penalty
+    outlook.roles = [NEUTRAL, *roles.values()]
+    outlook.boosts = _boosts(store, roles)
 
 
-@lru_cache(maxsize=64)
-def roles_of(language: Language, verifier: Verifier) -> tuple[int, ...]:
-    """Each token's role, from the parts that its signature names."""
-
-    def role(token: Token, callers: frozenset[Word] = frozenset()) -> int:
-        if verifier.notices(token):
-            return ACTIVE
-        if isinstance(token, Word):
-            return NEUTRAL if token in callers else role_of_word(token, callers | {token})
-        assert isinstance(token, Instruction)
-        # Inside a word, a return only ends the word's own call.
-        if token.performs or (Control if callers else Calls) in token.parts:
-            return ACTIVE
-        return SHIFTS if Bias in token.parts else NEUTRAL
-
-    def role_of_word(word: Word, callers: frozenset[Word]) -> int:
-        run = _unquoted([language.tokens[n] for n in language.parse(word.body)])
-        last = run[-1] if run else None
-        if not (isinstance(last, Instruction) and list(last.parameters.values()) == [Calls]):
-            return ACTIVE  # It may run on into the code that follows it.
-        return max(role(token, callers) for token in run)
-
-    return tuple(role(token) for token in language.tokens.values())
-
-
-def _unquoted(body: Iterable[Token]) -> list[Token]:
-    run, quoting = [], False
-    for token in body:
-        if isinstance(token, Instruction) and token.immediate:
-            quoting = not quoting
-        elif not quoting:
-            run.append(token)
-    return run
+def _boosts(store: Store, roles: dict[int, int]) -> list[int]:
+    """The triples of `Outlook.boosts`. Of the boosts with the same gain, the shortest does most."""
+    unit = len(roles)
+    # Adding 1 to a weight, or taking 1 from another, does no more than this.
+    least_growth = {(SHIFTS, 1): 0, (ACTIVE, 1): 0}
+    for start, stop in store.programs:
+        for token, times in Counter(store.tokens[start - 1 : stop - 1]).items():
+            if roles[token] != NEUTRAL:
+                key, growth = (roles[token], unit * times), unit * (stop - start)
+                least_growth[key] = min(growth, least_growth.get(key, growth))
+    return [number for key, growth in least_growth.items() for number in (*key, growth)]
