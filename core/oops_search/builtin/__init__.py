@@ -2,7 +2,7 @@
 
 from oops_search.builtin.general import general
 from oops_search.builtin.integers import integers
-from oops_search.machine.blocks import answer_is_right
+from oops_search.machine.blocks import answer_is_on_top, answer_is_right
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.verifier import Verifier
 from oops_search.plugins.hooks import hookimpl
@@ -15,4 +15,4 @@ def oops_instruction_sets() -> list[InstructionSet]:
 
 @hookimpl
 def oops_verifiers() -> list[Verifier]:
-    return [Verifier("output", answer_is_right)]
+    return [Verifier("output", answer_is_right, untyped=answer_is_on_top)]

@@ -426,30 +426,43 @@ def nop() -> None:
     """Nothing."""
 
 
-general.word("fac", "Factorial, by calling itself.", 1, 1, "up c1 ex rt0 del up dec fac mul ret")
+general.word(
+    "fac",
+    "Factorial, by calling itself.",
+    (1, 1),
+    "up c1 ex rt0 del up dec fac mul ret",
+    returns=True,
+)
 general.word(
     "fac2",
     "Factorial, by a function that it defines.",
-    1,
-    1,
+    (1, 1),
     "c1 c1 def up c1 ex rt0 del up dec topf dof mul ret",
+    returns=True,
 )
-general.word("c999", "The number 999.", 0, 1, "c5 c5 mul c5 c4 c2 mul mul mul dec ret")
-general.word("testexp", "(6x(4y - 1))².", 2, 1, "by2 by2 dec c3 by2 mul mul up mul ret")
+general.word(
+    "c999", "The number 999.", (0, 1), "c5 c5 mul c5 c4 c2 mul mul mul dec ret", returns=True
+)
+general.word(
+    "testexp", "(6x(4y - 1))².", (2, 1), "by2 by2 dec c3 by2 mul mul up mul ret", returns=True
+)
 general.word(
     "defnp",
     "Start writing, on the stack, a procedure that counts its last argument down to 0.",
-    -1,
-    -1,
+    (-1, -1),
     "c0 toD pushdp dec toD qot def up rt0 dec intpf cpn qot ret",
+    returns=True,
 )
 general.word(
-    "calltp", "Write a call of the newest procedure.", -1, -1, "qot topf dof intpf cpn qot ret"
+    "calltp",
+    "Write a call of the newest procedure.",
+    (-1, -1),
+    "qot topf dof intpf cpn qot ret",
+    returns=True,
 )
 general.word(
     "endnp",
     "Finish the procedure on the stack, and call it.",
-    -1,
-    -1,
+    (-1, -1),
     "qot ret qot fromD cpnb fromD up delD fromD ex bsf ret",
 )

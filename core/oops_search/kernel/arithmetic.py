@@ -92,4 +92,4 @@ OPERATORS = {
     operator.lshift: _checked(operator.lshift, shift_left),
     operator.rshift: _checked(operator.rshift, shift_right),
 }
-BUILTINS = {abs: _checked(abs, magnitude), pow: OPERATORS[operator.pow], sum: total}
+BUILTINS: dict[Any, Any] = {abs: _checked(abs, magnitude), pow: OPERATORS[operator.pow], sum: total}

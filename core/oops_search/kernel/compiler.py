@@ -100,7 +100,9 @@ class Compiler:
         result = self.compile(entry, (PartType(self, self.layout.root),))
         function = llvm.Function(module, llvm.FunctionType(WORD, [WORD]), symbol)
         builder = llvm.IRBuilder(function.append_basic_block())
-        record = builder.bitcast(builder.alloca(llvm.ArrayType(WORD, self.layout.record_size)), POINTER)
+        record = builder.bitcast(
+            builder.alloca(llvm.ArrayType(WORD, self.layout.record_size)), POINTER
+        )
         access = Access(self.layout, self.target, builder, record)
         access.open(function.args[0])
         status, value = self.target.call_internal_no_propagate(
@@ -130,7 +132,9 @@ class Compiler:
         result, function = self.compile(*key), self._declare_outlined(module, key)
         function.attributes.add("noinline")
         builder = llvm.IRBuilder(function.append_basic_block())
-        builder.ret(builder.call(self.target.declare_function(module, result.fndesc), function.args))
+        builder.ret(
+            builder.call(self.target.declare_function(module, result.fndesc), function.args)
+        )
 
 
 def _explain(function: Callable[..., Any], error: Exception) -> InputError:

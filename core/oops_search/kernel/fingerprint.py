@@ -21,7 +21,9 @@ def fingerprint(layout: Layout) -> str:
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
     host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    digest.update(repr((sys.version, version("numba"), binding.get_process_triple(), host)).encode())
+    digest.update(
+        repr((sys.version, version("numba"), binding.get_process_triple(), host)).encode()
+    )
     walk = _Walk()
     for part in layout.parts:
         concrete = layout.concrete(part)

@@ -11,9 +11,9 @@
     trail, one a thread  <----------------------+
         address, old value | address, old value | ...
 
-The record never leaves the C stack, so LLVM keeps what it can of it in machine registers. A table is
-an address and a length. A cell goes on the trail only if its stamp is not the current epoch, which
-changes at each choice point; so a long run does not grow the trail.
+The record never leaves the C stack, so LLVM keeps what it can of it in machine registers. A table
+is an address and a length. A cell goes on the trail only if its stamp is not the current epoch,
+which changes at each choice point; so a long run does not grow the trail.
 """
 
 from collections.abc import Iterable

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from oops_search.kernel import layout as at
 from oops_search.kernel.layout import Layout, Place
 from oops_search.machine.machine import Machine
-from oops_search.machine.state import Cells, S, State, Storage
+from oops_search.machine.state import Cells, State, Storage
 
 Words = NDArray[np.int64]
 
@@ -35,8 +35,8 @@ class Memory:
                     self._pack(place, case, getattr(part, name))
         self._point()
 
-    def __getitem__(self, part: type[S]) -> S:
-        return cast(S, _Part(self, self.layout.declared(part)))
+    def __getitem__(self, part: type[State]) -> Any:
+        return _Part(self, self.layout.declared(part))
 
     @property
     def address(self) -> int:

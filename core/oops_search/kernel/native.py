@@ -34,7 +34,9 @@ def load(layout: Layout, entry: Callable[..., int], title: str) -> Callable[[int
     return _loaded[name][1]
 
 
-def _compile(layout: Layout, entry: Callable[..., int], title: str, name: str, symbol: str) -> bytes:
+def _compile(
+    layout: Layout, entry: Callable[..., int], title: str, name: str, symbol: str
+) -> bytes:
     log.info("Compiling the kernel for %s. This happens once.", title)
     started = perf_counter()
     result: Future[bytes] = Future()

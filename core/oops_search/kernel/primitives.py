@@ -20,7 +20,8 @@ Primitive = Callable[..., tuple[Any, Emit]]
 """From the compiler and the argument types to the result type and the code."""
 
 PRIMITIVES: dict[Callable[..., Any], Primitive] = {}
-LIST = types.Array(types.int64, 1, "C", readonly=True)
+LIST = types.MemoryView(types.int64, 1, "C", readonly=True)
+"""Not an array: Numba lets no function return one unless it counts references."""
 
 
 def primitive(function: Callable[..., Any]) -> Callable[[Primitive], Primitive]:
@@ -93,7 +94,9 @@ def _switch(compiler: Any, machine: PartType, token: Any) -> tuple[Any, Emit]:
 def _rarely(compiler: Any, condition: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, values: list[Any]) -> Any:
         bit = ir.IntType(1)
-        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit] * 2))
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect", [bit], ir.FunctionType(bit, [bit] * 2)
+        )
         return builder.call(expect, [values[0], bit(0)])
 
     return types.boolean, emit
@@ -122,7 +125,7 @@ def _by_access(method: Callable[..., Any], result: Any, action: Callable[..., An
         )
 
 
-def _view(access: Access, start: Any, length: Any) -> Any:
+def _span(access: Access, start: Any, length: Any) -> Any:
     builder, arena = access.builder, access.layout.places[Builder, "cells"]
     size = access.length(arena)
     access.require(builder.icmp_unsigned("<=", start, size))
@@ -138,13 +141,13 @@ _by_access(Backtracker.enter, types.none, Access.enter)
 _by_access(Backtracker.leave, types.none, Access.leave)
 _by_access(Backtracker.save, types.none, Access.save)
 _by_access(Backtracker.restore, types.none, Access.restore)
-_by_access(Builder.view, LIST, _view)
+_by_access(Builder.span, LIST, _span)
 
 
 @primitive(Builder.locate)
 def _locate(compiler: Any, part: PartType, items: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, values: list[Any]) -> Any:
-        if not (isinstance(items, types.Array) and items.layout == "C"):
+        if not (isinstance(items, types.Buffer) and items.layout == "C"):
             return WORD(-1)
         access, arena = part.access(context, builder, values[0]), part.place("cells")
         assert arena is not None

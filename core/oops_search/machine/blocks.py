@@ -2,11 +2,12 @@
 
 from typing import ClassVar
 
-from oops_search.machine.parts import Code, Stack
+from oops_search.machine.control import Calls
+from oops_search.machine.parts import Code, DataStack, Stack
 from oops_search.machine.state import Cells, State, cells, register, scratch, shared
 from oops_search.machine.values import Builder
 
-MAX_ARGUMENTS = 3
+MAX_ARGUMENTS = 4
 SCOPE_CELLS = 64
 
 
@@ -63,3 +64,8 @@ def answer_is_right(answer: Answer) -> bool:
         if given[i] != expected[i]:
             return False
     return True
+
+
+def answer_is_on_top(answer: Answer, ds: DataStack, calls: Calls) -> bool:
+    """The expected output is on top of the stack, outside any call."""
+    return calls.depth == 0 and ds.size > 0 and ds.top() == answer.expected

@@ -1,6 +1,7 @@
 """Calls and jumps, for untyped languages.
 
-Only these two parts move the instruction pointer, so an instruction's signature says whether it can.
+Only these two parts move the instruction pointer, so an instruction's signature says whether it
+can.
 """
 
 from oops_search.machine.parts import STACK_CELLS, Clock, Code, DataStack

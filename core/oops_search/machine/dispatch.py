@@ -14,8 +14,8 @@ from oops_search.machine.state import State, overflow, rarely, require, variant
 from oops_search.machine.values import BOOL, Builder, Kind
 from oops_search.machine.verifier import Verifier
 
-EXACT_BITS = 1 << 15
-"""Plain integers are exact up to this size, about 10,000 digits, and undecided past it."""
+EXACT_BITS = 14_000
+"""Plain integers are exact up to this size, about 4,200 digits, and undecided past it."""
 
 
 def bounded(value: int) -> int:
@@ -27,7 +27,7 @@ def bounded(value: int) -> int:
 
 def compose(language: Language, verifiers: Sequence[Verifier]) -> type[interpreter.Interpreter]:
     """The interpreter of one language. Names from plugins never enter the source as text."""
-    writer = _Writer(language, verifiers)
+    writer = _Writer(language, [verifier.adapted(language.typed) for verifier in verifiers])
     source = writer.source()
     methods: dict[str, Any] = {}
     exec(compile(source, "<dispatch>", "exec"), writer.namespace, methods)
@@ -65,7 +65,10 @@ class _Writer:
             "require": require,
             "rarely": rarely,
             "bounded": bounded,
-            **{name: getattr(interpreter, name) for name in ("RUNNING", "HALTED", "WRONG", "SOLVED")},
+            **{
+                name: getattr(interpreter, name)
+                for name in ("RUNNING", "HALTED", "WRONG", "SOLVED")
+            },
             **{f"verifier_{i}": verifier.function for i, verifier in enumerate(verifiers)},
         }
         for verifier in verifiers:
@@ -80,7 +83,9 @@ class _Writer:
             self.define(f"perform_{number}(self)", self.perform(number, token))
         literal = [f"ds.push(token - {LITERAL})", "return RUNNING"]
         self.define("otherwise(self, token)", literal if self.language.typed else ["return HALTED"])
-        self.define("step(self, token)", [*self.quote(), *self.resolve(), "return self.switch(token)"])
+        self.define(
+            "step(self, token)", [*self.quote(), *self.resolve(), "return self.switch(token)"]
+        )
         return "\n\n".join(self.methods)
 
     def define(self, head: str, body: Iterable[str]) -> None:
@@ -96,14 +101,14 @@ class _Writer:
             yield _suite(f"if rarely(self.code.quoting != 0) and {' and '.join(tests)}:", body)
 
     def resolve(self) -> Iterator[str]:
-        # Apart from the main switch: were that in a loop, LLVM would hoist work out of every branch.
+        # Apart from the main switch: were that in a loop, LLVM would hoist work out of every
+        # branch.
         if self.indirect:
             tests = " or ".join(f"token == {n}" for n in self.indirect)
             calls = (_suite(f"if token == {n}:", self.call(n, t)) for n, t in self.indirect.items())
             yield _suite(f"while rarely({tests}):", calls)
 
     def verify(self, token: Token | None) -> Iterator[str]:
-        # A typed program is judged when it ends, and an untyped one at every moment.
         for i, verifier in enumerate(self.verifiers):
             if token is END if self.language.typed else verifier.notices(token):
                 call = f"verifier_{i}({', '.join(map(self.part, verifier.parameters))})"
@@ -121,7 +126,7 @@ class _Writer:
         elif isinstance(token, Variable):
             yield f"ds.push({self.part(Arguments)}.values[{token.index}])"
         elif token is END:
-            yield _suite("if ds.size:", [f"{self.part(Answer)}.given = ds.top()"])
+            yield f"{self.part(Answer)}.given = ds.top()"
         yield from self.verify(token)
         yield "return WRONG" if token is END else "return RUNNING"
 
@@ -185,7 +190,10 @@ class _Writer:
         for result, kind in reversed(list(zip(results, block.gives, strict=True))):
             body += self.pop(result, kind)
         if any(kind.compound for kind in block.gives):
-            body += [f"{arena}.start = {arena}.top", f"{arena}.reserve({arena}.view(start, top - start))"]
+            body += [
+                f"{arena}.start = {arena}.top",
+                f"{arena}.reserve({arena}.span(start, top - start))",
+            ]
         else:
             body += [f"{arena}.start, {arena}.top = start, top"]
         body += [f"return {', '.join(results)}"]

@@ -55,7 +55,9 @@ class Instruction(Token):
     @property
     def parts(self) -> frozenset[type[State]]:
         """The parts of the machine that the function can reach."""
-        return frozenset(reachable([p for p in self.parameters.values() if isinstance(p, type)], {}))
+        return frozenset(
+            reachable([p for p in self.parameters.values() if isinstance(p, type)], {})
+        )
 
 
 @frozen(eq=False)
@@ -65,13 +67,14 @@ class Word(Token):
     arguments: int
     results: int
     body: str
+    returns: bool
 
 
 class InstructionSet:
     """Named tokens in a fixed order. Calling the set makes a decorator that adds a function.
 
-    A `typed` set makes any language that has it typed; its `constants` are the numbers that a search
-    may write, with their weights. Under a `limit`, a larger result halts the program.
+    A `typed` set makes any language that has it typed; its `constants` are the numbers that a
+    search may write, with their weights. Under a `limit`, a larger result halts the program.
     """
 
     def __init__(
@@ -113,9 +116,14 @@ class InstructionSet:
 
         return add
 
-    def word(self, name: str, doc: str, arguments: int, results: int, body: str) -> None:
-        """Add a token that calls `body`, which becomes a frozen program."""
-        self.tokens.append(Word(name, doc, arguments, results, body))
+    def word(
+        self, name: str, doc: str, counts: tuple[int, int], body: str, *, returns: bool = False
+    ) -> None:
+        """Add a token that calls `body`, with these counts of arguments and results.
+
+        `returns` promises that it runs no code but its own, and then comes back or halts.
+        """
+        self.tokens.append(Word(name, doc, *counts, body, returns))
 
 
 def summary(function: Callable[..., Any]) -> str:

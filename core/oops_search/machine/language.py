@@ -33,7 +33,9 @@ SYNTAX = (
     CLOSE,
     *(
         Variable(name, f"The {nth} argument.", i, False, weight=12)
-        for i, (name, nth) in enumerate(zip("xyz", ("first", "second", "third"), strict=True))
+        for i, (name, nth) in enumerate(
+            zip("xyzw", ("first", "second", "third", "fourth"), strict=True)
+        )
     ),
     *(
         Variable(f"v{i}", f"The block variable bound {i} before the latest.", i, True, weight=20)

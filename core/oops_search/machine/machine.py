@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import cast
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from oops_search.errors import InputError
 from oops_search.machine.bias import Bias
-from oops_search.machine.blocks import Answer, Arguments, Blocks
+from oops_search.machine.blocks import MAX_ARGUMENTS, Answer, Arguments, Blocks
 from oops_search.machine.dispatch import compose
 from oops_search.machine.instruction import Instruction
 from oops_search.machine.interpreter import Interpreter
@@ -25,7 +25,16 @@ from oops_search.machine.state import (
     shared,
     variant,
 )
-from oops_search.machine.values import EXACT_ARENA_CELLS, Builder, Kind, Value, kind_of
+from oops_search.machine.values import (
+    BOOL,
+    EXACT_ARENA_CELLS,
+    INT,
+    LIST,
+    Builder,
+    Kind,
+    Value,
+    kind_of,
+)
 from oops_search.machine.verifier import Verifier
 
 MAX_GROWTH = 128
@@ -34,22 +43,23 @@ MAX_GROWTH = 128
 
 @frozen
 class Case:
-    """One task. An untyped program finds the `inputs` on `ds`; a typed one, in x, y and z.
+    """One task. An untyped program finds the `inputs` on `ds`; a typed one, in x, y, z and w.
 
-    `state` gives starting values to the domain's own parts. A run outside a search fails once it has
-    taken more than `steps`.
+    `state` gives starting values to the domain's own parts. A run outside a search fails once it
+    has taken more than `steps`.
     """
 
-    inputs: tuple[Value, ...] = field(default=(), converter=tuple)
+    inputs: Sequence[Value] = ()
     output: Value | None = None
-    state: tuple[State, ...] = field(default=(), converter=tuple)
+    state: Sequence[State] = ()
     steps: int = 1_000_000
     number: int = 0
 
     @property
     def signature(self) -> Signature:
-        gives = () if self.output is None else (kind_of(self.output),)
-        return Signature(tuple(map(kind_of, self.inputs)), gives)
+        """A typed program returns an integer even where the verifier does not look at it."""
+        result = INT if self.output is None else kind_of(self.output)
+        return Signature(tuple(map(kind_of, self.inputs)), (result,))
 
 
 @frozen
@@ -82,6 +92,10 @@ class Store:
             raise InputError(f"the machine holds at most {MAX_FROZEN} frozen programs")
         return evolve(self, programs=(*self.programs, (start, self.free)))
 
+    def listing(self) -> list[Program]:
+        """The numbered frozen programs."""
+        return [self.tokens[start - 1 : stop - 1] for start, stop in self.programs]
+
     def freeze(self, program: Program) -> "Store":
         return self.extend(program).number(self.free)
 
@@ -101,6 +115,18 @@ class Blueprint:
         }
         extra = (Arguments, Answer, Blocks) if language.typed else (Bias,)
         self.parts = tuple(reachable([Interpreter, Journal, *extra], self.variants))
+
+    def check(self, case: Case) -> None:
+        """Refuse a case that this machine cannot take."""
+        language, signature = f"the language {self.language.name!r}", case.signature
+        for given in case.state:
+            if type(given) not in self.parts:
+                raise InputError(f"nothing in {language} uses the task's {type(given).__name__}")
+        if self.language.typed:
+            if len(case.inputs) > MAX_ARGUMENTS:
+                raise InputError(f"{language} takes at most {MAX_ARGUMENTS} arguments")
+        elif LIST in signature.takes + signature.gives:
+            raise InputError(f"{language} is untyped, and has no lists")
 
     @cached_property
     def nesting(self) -> list[int]:
@@ -141,12 +167,8 @@ class Machine:
             code.starts[number], code.stops[number] = first, stop
 
     def _load_case(self, case: Case) -> None:
+        self.blueprint.check(case)
         for given in case.state:
-            if type(given) not in self.parts:
-                raise InputError(
-                    f"nothing in the language {self.blueprint.language.name!r} "
-                    f"uses the task's {type(given).__name__}"
-                )
             for name, value in vars(given).items():
                 if isinstance(value, int):
                     setattr(self[type(given)], name, value)
@@ -167,7 +189,12 @@ class Machine:
     def encode(self, value: Value) -> int:
         return int(value) if isinstance(value, int) else self[Builder].keep(value)
 
+    def answer(self) -> Value | None:
+        """What a typed program has returned, or what an untyped one has on top of the stack."""
+        ds = self[DataStack]
+        return self.decode(ds.top(), self.case.signature.gives[0]) if ds.size else None
+
     def decode(self, cell: int, kind: Kind) -> Value:
         if kind.compound:
             return list(self[Builder].open(cell))
-        return bool(cell) if kind == kind_of(True) else cell
+        return bool(cell) if kind == BOOL else cell

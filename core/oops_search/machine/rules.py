@@ -13,7 +13,7 @@ MAX_NESTING = 16
 
 @frozen(cache_hash=True)
 class Signature:
-    """The types of a program's arguments, and of its result if it has one."""
+    """The types of a program's arguments, and of its results."""
 
     takes: Kinds
     gives: Kinds

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum, auto
-from functools import cache
-from typing import Any, ClassVar, TypeVar, get_origin, get_type_hints
+from functools import lru_cache
+from typing import Any, ClassVar, TypeVar, cast, get_origin, get_type_hints
 
 from attrs import evolve, frozen
 
@@ -133,13 +133,17 @@ def is_part(annotation: object) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, State)
 
 
-@cache
+def _for_each_part(function: F) -> F:
+    return cast(F, lru_cache(maxsize=1024)(function))
+
+
+@_for_each_part
 def links_of(part: type[State]) -> Mapping[str, type[State]]:
     """The fields that refer to other parts."""
     return {name: hint for name, hint in get_type_hints(part).items() if is_part(hint)}
 
 
-@cache
+@_for_each_part
 def fields_of(part: type[State]) -> Mapping[str, Field]:
     """The fields that hold numbers."""
     fields = {}

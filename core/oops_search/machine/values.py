@@ -27,7 +27,7 @@ BOOL = Kind("bool")
 LIST = Kind("list", compound=True)
 
 List = Annotated[Sequence[int], LIST]
-"""A list of integers: a tuple in plain Python and a read-only array in the kernel."""
+"""A list of integers: a tuple in plain Python and a read-only view in the kernel."""
 
 Value = int | Sequence[int]
 
@@ -76,7 +76,7 @@ class Builder(State):
 
     def items(self) -> List:
         """The list so far."""
-        return self.view(self.start, self.top - self.start)
+        return self.span(self.start, self.top - self.start)
 
     def done(self) -> List:
         """Finish the list."""
@@ -102,9 +102,9 @@ class Builder(State):
             self.top += 1
 
     def open(self, handle: int) -> List:
-        return self.view(handle >> LENGTH_BITS, handle & ((1 << LENGTH_BITS) - 1))
+        return self.span(handle >> LENGTH_BITS, handle & ((1 << LENGTH_BITS) - 1))
 
-    def view(self, start: int, length: int) -> List:
+    def span(self, start: int, length: int) -> List:
         """A run of cells as a list. The kernel has its own form of this."""
         return tuple(map(self.cells.written.__getitem__, range(start, start + length)))
 

@@ -11,14 +11,22 @@ from oops_search.machine.state import State, reachable
 
 @frozen
 class Verifier:
-    """A case is solved the moment that `function` holds. It must not change anything."""
+    """Says whether a case is solved, and changes nothing.
+
+    A typed program is judged when it ends. An untyped one has solved the case the moment that
+    `function` holds, or `untyped` if that is given.
+    """
 
     name: str
     function: Callable[..., bool]
+    untyped: Callable[..., bool] | None = None
 
     def __attrs_post_init__(self) -> None:
         if len(self.parameters) != len(parameters_of(self.function)):
             raise TypeError(f"each parameter of the verifier {self.name!r} must be a State")
+
+    def adapted(self, typed: bool) -> "Verifier":
+        return self if typed or not self.untyped else Verifier(self.name, self.untyped)
 
     @property
     def parameters(self) -> list[type[State]]:

@@ -1,9 +1,9 @@
 """What plugins offer besides instruction sets and verifiers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from oops_search.errors import InputError
 from oops_search.machine.machine import Case, Machine
@@ -14,7 +14,7 @@ class LanguageSpec:
     """A language: the names of its instruction sets, which may come from any plugins, in order."""
 
     name: str
-    instructions: tuple[str, ...] = field(converter=tuple)
+    instructions: Sequence[str]
     doc: str = ""
 
 
@@ -22,10 +22,10 @@ class LanguageSpec:
 class Problem:
     """A task generator: `case(n)` is the task of size n, for n in `sizes`.
 
-    A search starts each program on the case of size `lead`, which should be quick to run and hard to
-    pass by luck. `unseen(n)` gives the cases that test a solver trained up to size n; by default,
-    the sizes that `larger_sizes` picks. `output` and `draw` say what a machine has done, as JSON data
-    and as text.
+    A search starts each program on the case of size `lead`, which should be quick to run and hard
+    to pass by luck. A solver trained up to size n is tested on the sizes `unseen(n)`, by default
+    the next five and two much larger ones; `strict` makes those cases, if their rule is harsher.
+    `output` and `draw` say what a machine has done, as JSON data and as text.
     """
 
     name: str
@@ -35,7 +35,8 @@ class Problem:
     language: str = "typed"
     verifier: str = "output"
     lead: int = 1
-    unseen: Callable[[int], Sequence[Case]] | None = None
+    unseen: Callable[[int], Iterable[int]] | None = None
+    strict: Callable[[int], Case] | None = None
     output: Callable[[Machine], object] | None = None
     draw: Callable[[Machine], str] | None = None
 
@@ -49,18 +50,15 @@ class Problem:
                 f"{self.name} has sizes from {self.sizes[0]} to {self.sizes[-1]}, not {size}"
             )
 
-    def tests(self, trained: int) -> Sequence[Case]:
-        """Cases larger than any that a search up to size `trained` has seen."""
+    def tests(self, trained: int) -> list[Case]:
+        """Cases larger than any that a search up to size `trained` has seen, smallest first."""
+        larger = self.sizes[self.sizes.index(trained) + 1 :]
         if self.unseen:
-            return self.unseen(trained)
-        return [self.task(size) for size in larger_sizes(trained, self.sizes)]
-
-
-def larger_sizes(trained: int, sizes: range) -> list[int]:
-    """The next five sizes, and two that are much larger, as far as there are any."""
-    larger = sizes[sizes.index(trained) + 1 :]
-    picks = [*range(5), 10 + trained // 2, 20 + trained]
-    return sorted({larger[min(pick, len(larger) - 1)] for pick in picks}) if larger else []
+            sizes = {size for size in self.unseen(trained) if size in larger}
+        else:
+            picks = [*range(5), 10 + trained // 2, 20 + trained] if larger else []
+            sizes = {larger[min(pick, len(larger) - 1)] for pick in picks}
+        return [evolve((self.strict or self.case)(size), number=size) for size in sorted(sizes)]
 
 
 @frozen

@@ -22,6 +22,7 @@ from oops_search.plugins.offers import LanguageSpec, Problem, SequenceFile
 
 log = logging.getLogger("oops_search")
 
+CORE = "core"
 Plugin = str | Path | ModuleType
 """A plugin that is not installed: the path of a Python file, or a module."""
 
@@ -50,11 +51,15 @@ class Catalog(Generic[T]):
         found = [(plugin, item) for plugin, item in self.offers if item.name == name]
         if len(found) > 1:
             first, second = (plugin for plugin, _ in found[:2])
-            raise InputError(f"the plugins {first!r} and {second!r} both offer the {self.what} {name!r}")
+            raise InputError(
+                f"the plugins {first!r} and {second!r} both offer the {self.what} {name!r}"
+            )
         if not found:
             error = unknown(self.what, name, self.names())
             broken = ", ".join(map(repr, self.broken))
-            raise InputError(f"{error} (plugins that failed to load: {broken})") if broken else error
+            raise (
+                InputError(f"{error} (plugins that failed to load: {broken})") if broken else error
+            )
         return found[0][1]
 
     def names(self) -> list[str]:
@@ -76,7 +81,7 @@ class Registry:
         self.verifiers = Catalog("verifier", Verifier, self.broken)
         self.sequences = Catalog("training sequence", SequenceFile, self.broken)
         self._assemble = cache(self._new_language)
-        self._add("core", oops_search.builtin)
+        self._add(CORE, oops_search.builtin)
         for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda e: (e.name, e.value)):
             if fault := self._try(entry.name, entry.load):
                 self.broken[entry.name] = fault
@@ -87,15 +92,19 @@ class Registry:
                 raise InputError(f"the plugin {name!r} is broken: {fault}")
 
     def language(self, name: str | Sequence[str]) -> Language:
-        """A language by its name, or by the names of its instruction sets."""
+        """A language by its name, or by the names of its instruction sets: listed, or as `a+b`."""
         if isinstance(name, str):
-            return self._assemble(name, self.languages[name].instructions)
+            if "+" in name or (
+                name in self.instruction_sets.names() and name not in self.languages.names()
+            ):
+                return self.language(name.split("+"))
+            return self._assemble(name, tuple(self.languages[name].instructions))
         return self._assemble("+".join(name), tuple(name))
 
     def verifiers_for(self, language: Language, needed: Iterable[str]) -> list[Verifier]:
         """Those `needed`, and those of the language's plugins, so that one kernel serves for all."""
         offers = self.instruction_sets.offers
-        plugins = {plugin for plugin, offered in offers if offered in language.sets}
+        plugins = {plugin for plugin, offered in offers if offered in language.sets} - {CORE}
         related = [verifier for plugin, verifier in self.verifiers.offers if plugin in plugins]
         wanted = [self.verifiers[name] for name in needed]
         return [verifier for verifier in self.verifiers if verifier in related + wanted]
@@ -157,6 +166,8 @@ def _describe(error: BaseException) -> str:
         return str(error)
     ours = (str(Path(__file__).parents[1]), str(Path(pluggy.__file__).parent), "<")
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [f for f in frames if not f.filename.startswith(ours) and "importlib" not in f.filename]
+    theirs = [
+        f for f in frames if not f.filename.startswith(ours) and "importlib" not in f.filename
+    ]
     where = f" ({theirs[-1].filename}:{theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{where}"

@@ -53,10 +53,11 @@ class Grammar:
         self,
         language: Language,
         signature: Signature,
-        weights: Mapping[int, float],
+        weighted: tuple[tuple[int, float], ...],
         penalty: float,
         lookahead: bool,
     ) -> None:
+        weights = dict(weighted)
         tokens = {n: language.tokens.get(n) for n, weight in sorted(weights.items()) if weight}
         self._states = states = _States(signature, tokens)
         edges = states.edges()
@@ -119,7 +120,7 @@ class _States:
 
     def _tabulate(self, effect: Signature | None) -> Ints:
         """For each stack, the one that an effect leaves, or -1."""
-        afters = (effect and apply(effect, stack) for stack in self.stacks)
+        afters = (apply(effect, stack) if effect else None for stack in self.stacks)
         return np.array([-1 if after is None else self.stacks.get(after, -1) for after in afters])
 
     def _edges_in(self, context: Context) -> tuple[Ints, Ints, Ints, Ints]:

@@ -1,15 +1,17 @@
 """Levin search: doubling phases, each shared out among threads and reported in one fixed order."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from threading import Condition, Lock
 from time import perf_counter
-from types import TracebackType
 from typing import Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from oops_search.kernel.memory import Memory
+from oops_search.results import Progress
+from oops_search.search.engine import Engine
 from oops_search.search.settings import Effort, Settings
 from oops_search.search.tree import Candidate, Route, Slice, Tree
 
@@ -30,47 +32,61 @@ class TimeUp(Exception):
 
 
 def phases(startup: int) -> Iterator[float]:
-    """T = 2, 4, 8, ..., from the first that can pay the start-up charge."""
-    return (2.0**k for k in range(max(startup.bit_length(), 1), LAST_PHASE))
+    """T = 1, 2, 4, ..., from the first that can pay the start-up charge."""
+    return (2.0**k for k in range(startup.bit_length(), LAST_PHASE))
 
 
 class Workers:
-    """The threads, clock and counters of one run. `pulse` is called several times a second."""
+    """The threads, clock and counters of one run. Progress is reported several times a second."""
 
-    def __init__(self, settings: Settings, pulse: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, settings: Settings, on_progress: Callable[[Progress], None] = lambda progress: None
+    ) -> None:
         self.jobs = settings.jobs
-        self.pulse = pulse
+        self.on_progress = on_progress
+        self.task = ""
+        """What to call the current work in a report of progress."""
         self.effort = Effort()
-        self.started = perf_counter()
-        self.deadline = self.started + settings.time
+        self._phase = 0.0
+        self._started = perf_counter()
+        self._deadline = settings.time
         self._pool = ThreadPoolExecutor(settings.jobs, "oops")
         self._workspaces: WeakKeyDictionary[Tree, list[Memory]] = WeakKeyDictionary()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *failure: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *failure: object) -> None:
         self._pool.shutdown()
 
     @property
     def seconds(self) -> float:
-        return perf_counter() - self.started
+        return perf_counter() - self._started
 
-    def excuse(self, preparation: Callable[[], T]) -> T:
-        """Do something, such as compiling, whose time does not count as search."""
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[None]:
+        """A time limit within the run's own."""
+        outer, self._deadline = self._deadline, min(self._deadline, self.seconds + seconds)
+        try:
+            yield
+        finally:
+            self._deadline = outer
+
+    def prepare(self, engine: Engine) -> None:
+        """Get the engine's kernel, with the clock stopped: a compile is not search."""
         before = perf_counter()
         try:
-            return preparation()
+            _ = engine.kernel
         finally:
-            self.started += (spent := perf_counter() - before)
-            self.deadline += spent
+            self._started += perf_counter() - before
 
     def check(self) -> float:
         """Raise `TimeUp` if it is, or return how long to wait before checking again."""
-        self.pulse()
-        if (left := self.deadline - perf_counter()) <= 0:
+        seconds, effort = self.seconds, self.effort
+        self.on_progress(Progress(self.task, self._phase, seconds, effort.candidates, effort.steps))
+        if seconds >= self._deadline:
             raise TimeUp
-        return min(left, HEARTBEAT)
+        return min(self._deadline - seconds, HEARTBEAT)
 
     def call(self, memory: Memory, job: Callable[[], T]) -> T:
         """Do one job in the kernel, while this thread watches for Ctrl-C and the deadline."""
@@ -83,12 +99,13 @@ class Workers:
             wait([future])
         return future.result()
 
-    def phase(self, tree: Tree, phase: float) -> Iterator[Candidate]:
+    def phase(self, tree: Tree, phase: float) -> Generator[Candidate, None, None]:
         """The candidates of one phase, in the same order for any number of threads.
 
         Close the iterator to abandon the phase.
         """
-        self.excuse(lambda: tree.engine.kernel)
+        self.prepare(tree.engine)
+        self._phase = phase
         self.check()
         if tree not in self._workspaces:
             self._workspaces[tree] = [tree.workspace() for _ in range(self.jobs)]
@@ -115,11 +132,6 @@ class Workers:
                 memory.stop(False)
         for future in futures:
             future.result()
-
-    def search(self, tree: Tree) -> Iterator[Candidate]:
-        """The candidates of every phase in turn. A later phase finds the earlier ones again."""
-        for phase in phases(tree.startup):
-            yield from self.phase(tree, phase)
 
 
 class _Agenda:

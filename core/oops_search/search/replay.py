@@ -1,17 +1,17 @@
 """Runs a finished program on one case: in plain Python, or in the kernel if that would take long."""
 
-from collections.abc import Callable
 from enum import StrEnum
 
 from attrs import frozen
 
 from oops_search.machine import interpreter
 from oops_search.machine.interpreter import Interpreter
-from oops_search.machine.machine import Machine
+from oops_search.machine.machine import Case, Machine
 from oops_search.machine.parts import Clock
 from oops_search.search.engine import Engine
 from oops_search.search.explorer import Budget, Counters, Explorer
 from oops_search.search.levin import Workers
+from oops_search.search.loader import Loader
 
 PLAIN_STEPS = 20_000
 """Plain Python takes some hundredths of a second for so many steps."""
@@ -60,19 +60,21 @@ def run_compiled(engine: Engine, machine: Machine, steps: int, workers: Workers)
     except OverflowError:
         return Replay(Verdict.OVERFLOW, 0, machine)
     memory[Budget].phase, memory[Explorer].probability = steps, 1
-    workers.excuse(lambda: engine.kernel)
-    workers.call(memory, lambda: engine.explore(memory))
+    workers.prepare(engine)
+    try:
+        workers.call(memory, lambda: engine.explore(memory))
+    finally:
+        workers.effort.steps += memory[Counters].steps
     memory.unpack(machine)
     return Replay(_VERDICTS[memory[Explorer].outcome], memory[Counters].steps, machine)
 
 
-def replay(engine: Engine, load: Callable[[], Machine], workers: Workers) -> Replay:
-    """Run the machine that `load` makes, for as many steps as its case allows."""
-    machine = load()
-    steps = machine.case.steps
-    result = run_plain(machine, min(steps, PLAIN_STEPS))
+def replay(loader: Loader, case: Case, workers: Workers) -> Replay:
+    """Run a loader's code for as many steps as the case allows."""
+    steps = case.steps
+    result = run_plain(loader.load(case), min(steps, PLAIN_STEPS))
     if result.verdict is Verdict.TIMED_OUT and steps > PLAIN_STEPS:
-        result = run_compiled(engine, load(), steps, workers)
+        result = run_compiled(loader.engine, loader.load(case), steps, workers)
         if result.verdict is Verdict.OVERFLOW:
-            result = run_plain(load(), steps, workers)
+            result = run_plain(loader.load(case), steps, workers)
     return result

@@ -1,16 +1,16 @@
 """What a search is told, and what it counts."""
 
-import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from attrs import define, field, frozen
 
+from oops_search.durations import seconds
 from oops_search.errors import InputError
 from oops_search.machine.language import Language
 
 MAX_WEIGHT = 10**6
-MAX_JOBS = 1024
+MAX_JOBS = 512
 
 
 @frozen
@@ -22,7 +22,7 @@ class Prior:
     """
 
     weights: Mapping[str, float] = field(factory=dict)
-    boost: tuple[str, ...] = field(default=(), converter=tuple)
+    boost: Sequence[str] = ()
     length_penalty: float = 1
 
     def __attrs_post_init__(self) -> None:
@@ -58,30 +58,33 @@ class Shortcuts:
     """Skip tokens that the stack cannot feed."""
     lookahead: bool = True
     """Skip tokens after which the program cannot afford to reach the verifier."""
+    recheck: bool = True
+    """Search for a task only if the latest solver, run as it is, fails it."""
 
 
-TEXTBOOK = Shortcuts(startup=0, one_case=False, feed=False, lookahead=False)
+TEXTBOOK = Shortcuts(startup=0, one_case=False, feed=False, lookahead=False, recheck=False)
 
 
-def _cores() -> int:
+def _jobs(jobs: int | None) -> int:
+    if jobs is not None:
+        if not 1 <= jobs <= MAX_JOBS:
+            raise InputError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+        return jobs
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @frozen
 class Settings:
-    """How to search: for how many seconds, on how many threads, and with which shortcuts."""
+    """How to search. By default: with no time limit, on all cores, and with every shortcut.
 
-    time: float = math.inf
-    jobs: int = field(factory=_cores)
+    `time` is in seconds, or written like "10m".
+    """
+
+    time: float = field(default=None, converter=seconds)
+    jobs: int = field(default=None, converter=_jobs)
     shortcuts: Shortcuts = Shortcuts()
     learning: bool = True
     """Whether one problem may profit from another."""
-
-    def __attrs_post_init__(self) -> None:
-        if not 1 <= self.jobs <= MAX_JOBS:
-            raise InputError(f"jobs must be from 1 to {MAX_JOBS}: {self.jobs}")
-        if not self.time > 0:
-            raise InputError(f"the time limit must be above 0: {self.time}")
 
 
 @define
@@ -99,3 +102,5 @@ class Effort:
     """Tokens that the stack could not feed."""
     cut_lookahead: int = 0
     """Tokens that could not have led to the verifier."""
+    cut_recheck: int = 0
+    """Tasks that needed no search."""

@@ -1,23 +1,21 @@
 """The tree of programs for one set of cases, searched a subtree at a time."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
-from attrs import field, fields, frozen
+from attrs import field, frozen
 
 from oops_search.kernel.layout import SNAPSHOTS
 from oops_search.kernel.memory import Memory
-from oops_search.machine.bias import Bias
 from oops_search.machine.language import Program
-from oops_search.machine.machine import MAX_GROWTH, Case, Machine, Store
+from oops_search.machine.machine import MAX_GROWTH, Case
 from oops_search.machine.parts import Code
-from oops_search.machine.verifier import Verifier
+from oops_search.machine.state import fields_of
+from oops_search.machine.values import ARENA_CELLS
 from oops_search.search import typed, weighted
-from oops_search.search.engine import Engine
 from oops_search.search.explorer import FOUND, Budget, Cases, Counters, Explorer, Growth
-from oops_search.search.grammar import Grammar
-from oops_search.search.settings import Effort, Prior, Shortcuts
+from oops_search.search.loader import Loader
+from oops_search.search.settings import Shortcuts
 
 Route = tuple[int, ...]
 """A prefix, by each token's rank among its siblings. Routes sort in the order of the search.
@@ -44,50 +42,36 @@ class Slice:
     counts: dict[str, int]
 
 
+def fits(case: Case) -> bool:
+    """Whether the kernel can hold a case's inputs and output."""
+    values = [value for value in (*case.inputs, case.output) if value is not None]
+    cells = [cell for value in values for cell in ([value] if isinstance(value, int) else value)]
+    return len(cells) <= ARENA_CELLS // 2 and all(abs(cell) < 2**63 for cell in cells)
+
+
 class Tree:
-    """The programs that begin with the code from `start` to the end of the `store`.
+    """The programs that begin with a loader's code, from its start to the end of its store.
 
     The first `decisive` cases must be solved within 64 bits.
     """
 
     def __init__(
-        self,
-        engine: Engine,
-        verifier: Verifier,
-        cases: Sequence[Case],
-        store: Store,
-        start: int,
-        prior: Prior,
-        shortcuts: Shortcuts,
-        decisive: int = 1,
+        self, loader: Loader, cases: Sequence[Case], shortcuts: Shortcuts, decisive: int = 1
     ) -> None:
-        assert engine.take_turns != shortcuts.one_case
-        self.engine = engine
-        self.free = store.free
+        assert loader.engine.take_turns != shortcuts.one_case
+        self.engine = loader.engine
+        self.free = loader.store.free
         self.startup = shortcuts.startup
-        language = engine.language
-        weights = prior.weigh(language)
-        machines = [Machine(engine.blueprint, verifier, store, start, case) for case in cases]
-        self._root = 1.0
-        if language.typed:
-            memory = engine.memory(machines)
-            signature = cases[0].signature
-            grammar = _grammar(
-                language, signature, tuple(weights.items()), prior.length_penalty, shortcuts.lookahead
-            )
-            state = grammar.start(signature.gives if start < store.free else ())
-            self._root = grammar.best[state]
-            typed.configure(memory, grammar, state, store.free - 1)
+        memory = self.engine.memory([loader.load(case) for case in cases])
+        if self.engine.language.typed:
+            self._root = typed.configure(memory, loader, cases[0].signature, shortcuts)
         else:
-            for machine in machines:
-                machine[Bias].begin([int(weight) for weight in weights.values()])
-            memory = engine.memory(machines)
-            weighted.configure(memory, language, verifier, store, prior, shortcuts)
+            self._root = weighted.configure(memory, loader, shortcuts)
         memory[Budget].startup = shortcuts.startup
         memory[Cases].decisive = decisive
         memory[Explorer].room = MAX_GROWTH
         self._template = memory
-        self._children = SNAPSHOTS * len(weights)
+        self._children = SNAPSHOTS * len(loader.weights)
 
     def workspace(self) -> Memory:
         """Memory for one thread."""
@@ -103,8 +87,8 @@ class Tree:
         explorer.probability, explorer.quota = self._root, quota
         explorer.route, explorer.routed = route, len(route)
         reason = self.engine.explore(memory)
-        counts = {name: getattr(counters, name) for name in _COUNTERS}
-        for name in _COUNTERS:
+        counts = {name: getattr(counters, name) for name in fields_of(Counters)}
+        for name in fields_of(Counters):
             setattr(counters, name, 0)
         depths = slice(explorer.depth + 1)
         cursors, stops = explorer.cursors[depths].tolist(), explorer.stops[depths].tolist()
@@ -118,11 +102,3 @@ class Tree:
             return Slice(None, rest, counts)
         tokens = tuple(memory[Code].tokens[self.free : explorer.last + 1].tolist())
         return Slice(Candidate(here, tokens, explorer.probability), rest, counts)
-
-
-_COUNTERS = [counter.name for counter in fields(Effort)]
-
-
-@lru_cache(maxsize=16)
-def _grammar(language, signature, weights, penalty, lookahead) -> Grammar:
-    return Grammar(language, signature, dict(weights), penalty, lookahead)

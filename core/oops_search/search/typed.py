@@ -1,10 +1,15 @@
 """Growth in a typed language: only well-typed tokens come next, and a block waits for its `;`."""
 
+from functools import lru_cache
+
 from oops_search.kernel.layout import SNAPSHOTS
 from oops_search.kernel.memory import Memory
+from oops_search.machine.rules import Signature
 from oops_search.machine.state import Cells, Reals, path, shared, table
 from oops_search.search.explorer import Growth
 from oops_search.search.grammar import FINAL, RETURN, Grammar
+from oops_search.search.loader import Loader
+from oops_search.search.settings import Shortcuts
 
 
 class Typed(Growth):
@@ -22,7 +27,8 @@ class Typed(Growth):
     state: int = path()
     opener: int = path()
     """The position of the token whose block is being written, or 0."""
-    # Indexed by an opener's position. Nothing on the path can overwrite these, so they need no undo.
+    # Indexed by an opener's position. Nothing on the path can overwrite these, so they need no
+    # undo.
     outer: Cells = shared(SNAPSHOTS)
     after: Cells = shared(SNAPSHOTS)
 
@@ -52,8 +58,16 @@ class Typed(Growth):
         return self.origin + self.length
 
 
-def configure(memory: Memory, grammar: Grammar, state: int, origin: int) -> None:
+def configure(memory: Memory, loader: Loader, signature: Signature, shortcuts: Shortcuts) -> float:
+    """Prepare to grow the loader's code, and return the probability to start from."""
+    weights, penalty = tuple(loader.weights.items()), loader.prior.length_penalty
+    grammar = _grammar(loader.engine.language, signature, weights, penalty, shortcuts.lookahead)
     growth, edges = memory[Typed], grammar.edges
     growth.first, growth.reaches = grammar.first, grammar.reach
     growth.tokens, growth.targets, growth.resumes = edges.token, edges.target, edges.resume
-    growth.state, growth.origin = state, origin
+    growth.origin = loader.store.free - 1
+    growth.state = grammar.start(signature.gives if loader.start < loader.store.free else ())
+    return float(grammar.best[growth.state])
+
+
+_grammar = lru_cache(maxsize=16)(Grammar)

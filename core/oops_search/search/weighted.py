@@ -7,14 +7,13 @@ from oops_search.kernel.memory import Memory
 from oops_search.machine.bias import Bias, mask
 from oops_search.machine.control import Calls
 from oops_search.machine.instruction import Instruction
-from oops_search.machine.language import Language
 from oops_search.machine.machine import Store
 from oops_search.machine.parts import DataStack
 from oops_search.machine.state import Cells, Reals, State, cells, shared, table, variant
-from oops_search.machine.verifier import Verifier
 from oops_search.search.explorer import Growth
+from oops_search.search.loader import Loader
 from oops_search.search.roles import ACTIVE, NEUTRAL, ROLES, SHIFTS, roles_of
-from oops_search.search.settings import Prior, Shortcuts
+from oops_search.search.settings import Shortcuts
 
 DEPTHS = 5
 """A stack of this many cells is taken to feed any token."""
@@ -77,7 +76,12 @@ class Weighted(Growth):
         return variant(Weighted, fed=shared((DEPTHS + 1) * words), cast=shared(len(ROLES) * words))
 
     def branch(self, p: float, top: int) -> int:
-        bias, outlook, counters, words = self.bias, self.outlook, self.counters, self.bias.mask_words
+        bias, outlook, counters, words = (
+            self.bias,
+            self.outlook,
+            self.counters,
+            self.bias.mask_words,
+        )
         if not bias.settled:
             outlook.settle()
         unit = p * outlook.share[0]
@@ -96,7 +100,9 @@ class Weighted(Growth):
             for role in range(len(outlook.peaks)):
                 least = need * markup * outlook.markups[role]
                 some = bias.heavy[word] if least <= outlook.peaks[role] else 0
-                tokens |= fed & self.cast[role * words + word] & (-1 if least <= bias.light else some)
+                tokens |= (
+                    fed & self.cast[role * words + word] & (-1 if least <= bias.light else some)
+                )
             counters.cut_feed += count_bits(affordable ^ fed)
             counters.cut_lookahead += count_bits(fed ^ tokens)
             while tokens:
@@ -116,16 +122,13 @@ class Weighted(Growth):
         return self.code.frontier
 
 
-def configure(
-    memory: Memory,
-    language: Language,
-    verifier: Verifier,
-    store: Store,
-    prior: Prior,
-    shortcuts: Shortcuts,
-) -> None:
+def configure(memory: Memory, loader: Loader, shortcuts: Shortcuts) -> float:
+    """Prepare to grow the loader's code, and return the probability to start from."""
+    language, verifier = loader.engine.language, loader.verifier
     words, tokens = len(memory[Bias].heavy), language.tokens
-    roles = roles_of(language, verifier) if shortcuts.lookahead else dict.fromkeys(tokens, ACTIVE)
+    roles = roles_of(language, verifier.adapted(typed=False))
+    if not shortcuts.lookahead:
+        roles = dict.fromkeys(tokens, ACTIVE)
     needs = {
         number: len(token.takes) if isinstance(token, Instruction) and shortcuts.feed else 0
         for number, token in tokens.items()
@@ -135,9 +138,10 @@ def configure(
     growth, outlook = memory[Weighted], memory[Outlook]
     growth.fed = [word for each in fed for word in mask(each, words)]
     growth.cast = [word for each in cast for word in mask(each, words)]
-    outlook.penalty = prior.length_penalty
+    outlook.penalty = loader.prior.length_penalty
     outlook.roles = [NEUTRAL, *roles.values()]
-    outlook.boosts = _boosts(store, roles)
+    outlook.boosts = _boosts(loader.store, roles)
+    return 1.0
 
 
 def _boosts(store: Store, roles: dict[int, int]) -> list[int]:
@@ -145,9 +149,9 @@ def _boosts(store: Store, roles: dict[int, int]) -> list[int]:
     unit = len(roles)
     # Adding 1 to a weight, or taking 1 from another, does no more than this.
     least_growth = {(SHIFTS, 1): 0, (ACTIVE, 1): 0}
-    for start, stop in store.programs:
-        for token, times in Counter(store.tokens[start - 1 : stop - 1]).items():
+    for program in store.listing():
+        for token, times in Counter(program).items():
             if roles[token] != NEUTRAL:
-                key, growth = (roles[token], unit * times), unit * (stop - start)
+                key, growth = (roles[token], unit * times), unit * len(program)
                 least_growth[key] = min(growth, least_growth.get(key, growth))
     return [number for key, growth in least_growth.items() for number in (*key, growth)]

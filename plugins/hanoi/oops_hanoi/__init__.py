@@ -66,9 +66,9 @@ def case(n: int) -> Case:
     return Case(inputs=[1, 2, 3, n], state=[towers], steps=10**6 + 200 * disks)
 
 
-def unseen(trained: int) -> list[Case]:
+def unseen(trained: int) -> range:
     """Each further disk doubles the work, so a large solver is tested on just two more."""
-    return [case(n) for n in range(trained + 1, max(trained + 3, 11)) if n in SIZES]
+    return range(trained + 1, max(trained + 3, 11))
 
 
 def moves(machine: Machine) -> list[list[int]]:

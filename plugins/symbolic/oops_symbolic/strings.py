@@ -1,6 +1,7 @@
 """Strings such as 1ⁿ2ⁿ, which a program writes on the auxiliary stack."""
 
 from collections.abc import Callable
+from functools import partial
 
 from oops_search import (
     STACK_CELLS,
@@ -12,7 +13,6 @@ from oops_search import (
     Problem,
     State,
     cells,
-    larger_sizes,
 )
 
 symbols = InstructionSet("symbols")
@@ -62,17 +62,22 @@ def written(machine: Machine) -> list[int]:
 
 
 def problem(name: str, doc: str, string: Callable[[int], list[int]], largest: int) -> Problem:
-    sizes = range(1, largest + 1)
-
     def case(n: int, exact: bool = False) -> Case:
         target = Target(length=len(string(n)), symbols=string(n), exact=exact)
-        return Case(inputs=[n], state=[target], number=n)
+        return Case(inputs=[n], state=[target])
 
-    # The paper's rule is lax: on its way, 1⁷⁵2⁷⁵ passes for every n up to 75. The tests are strict.
-    def unseen(trained: int) -> list[Case]:
-        return [case(n, exact=True) for n in larger_sizes(trained, sizes)]
-
-    return Problem(name, doc, case, sizes, "classic", "string", 4, unseen, written)
+    return Problem(
+        name,
+        doc,
+        case,
+        range(1, largest + 1),
+        language="classic",
+        verifier="string",
+        lead=4,
+        # The paper's rule is lax: on its way, 1⁷⁵2⁷⁵ passes for every n up to 75.
+        strict=partial(case, exact=True),
+        output=written,
+    )
 
 
 # A recursive solver needs a call frame for each n, and Ds a cell for each symbol.

@@ -1,0 +1,3 @@
+from oops_search.cli import main
+
+main()

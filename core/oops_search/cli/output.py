@@ -1,0 +1,123 @@
+"""Results as text, and exit statuses."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator
+from textwrap import fill, indent
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import typer
+
+from oops_search.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from oops_search import Result, RunResult, StageResult, Step, TrainingResult
+
+EXIT_STATUS = {"solved": 0, "uncertain": 1, "not_found": 1, "interrupted": 130}
+SHOWN_ITEMS = 64
+
+_VERDICTS = {
+    "solved": "solved",
+    "ended": "not solved: the program ended",
+    "illegal": "not solved: an illegal operation halted the program",
+    "timed_out": "not solved: the program used up the task's steps",
+    "overflow": "undecided: a value grew too large",
+}
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data))
+
+
+def finish(result: Result, report: str | None) -> NoReturn:
+    """Print the report, or the result as JSON if there is none, and exit."""
+    if report is None:
+        print_json(result.as_dict())
+    else:
+        print(report)
+    raise typer.Exit(EXIT_STATUS[result.status])
+
+
+def effort_line(result: Result) -> str:
+    status = result.status.replace("_", " ")
+    work = f"{result.candidates:,} candidates, {result.steps:,} steps"
+    return f"{status} in {result.seconds:.2f} s ({work})"
+
+
+def solver_line(stage: StageResult) -> str:
+    return f"{stage.name}:{stage.size}  {stage.program}  (P = {stage.probability:.3g})"
+
+
+def training_report(result: TrainingResult) -> str:
+    def lines(stage: StageResult) -> Iterator[str]:
+        yield f"{stage.name}: {stage.status.replace('_', ' ')} ({stage.seconds:.2f} s)"
+        if stage.program:
+            yield f"  {stage.program}"
+            tested = f"general: it also passes the unseen sizes {', '.join(map(str, stage.tested))}"
+            scope = tested if stage.general else "not shown to be general"
+            yield f"  P = {stage.probability:.3g}; trained up to size {stage.size}; {scope}"
+
+    return "\n".join([*(line for s in result.stages for line in lines(s)), effort_line(result)])
+
+
+def run_report(result: RunResult) -> str:
+    if result.verdict is None:
+        return (
+            "interrupted" if result.status == "interrupted" else "not solved within the time limit"
+        )
+    lines = [f"{_VERDICTS[result.verdict]} ({result.steps:,} steps)"]
+    if isinstance(result.output, list) and len(result.output) > SHOWN_ITEMS:
+        count = f"{'over ' if result.truncated else ''}{len(result.output):,} items"
+        lines.append(f"output: {str(result.output[:SHOWN_ITEMS])[:-1]}, ...] ({count}; see --json)")
+    elif result.output is not None:
+        lines.append(f"output: {result.output}")
+    return "\n".join([*lines, *filter(None, [result.drawing])])
+
+
+class Tracer:
+    """Prints a line for each token, and the drawing whenever it has changed."""
+
+    def __init__(self, to_stderr: bool) -> None:
+        self.file = sys.stderr if to_stderr else sys.stdout
+        self.drawing: str | None = None
+
+    def __call__(self, step: Step) -> None:
+        stacks = (f"{name} [{' '.join(map(str, cells))}]" for name, cells in step.stacks.items())
+        print(f"{step.t:>6}  {step.token:<8}{'  '.join(stacks)}", file=self.file)
+        if step.drawing and step.drawing != self.drawing:
+            print(indent(step.drawing, " " * 16), file=self.file)
+        self.drawing = step.drawing
+
+
+def plugin_report(listing: dict[str, Any]) -> str:
+    lines = []
+    for plugin in listing["plugins"]:
+        lines.append(f"plugin {plugin['name']}")
+        for key in ("instruction_sets", "languages", "verifiers", "sequences"):
+            if plugin[key]:
+                lines.append(f"  {key.replace('_', ' ')}: {', '.join(plugin[key])}")
+        lines += (f"  task {t['name']}:{t['sizes']}  {t['doc']}" for t in plugin["tasks"])
+    lines += (
+        f"plugin {plugin['name']} is broken: {plugin['error']}" for plugin in listing["broken"]
+    )
+    for language in listing["languages"]:
+        names = " ".join(token["name"] for token in language["tokens"])
+        lines += ["", f"language {language['name']} ({' + '.join(language['instruction_sets'])})"]
+        lines.append(indent(fill(language.get("error", names), 90), "  "))
+    return "\n".join(lines)
+
+
+def token_table(listing: dict[str, Any], name: str) -> str:
+    languages = {language["name"]: language for language in listing["languages"]}
+    if name not in languages:
+        raise unknown("language", name, languages)
+    if "error" in languages[name]:
+        raise InputError(languages[name]["error"])
+    tokens = languages[name]["tokens"]
+    names, effects = (max(len(token[key]) for token in tokens) for key in ("name", "effect"))
+    return "\n".join(
+        f"{t['number']:>3}  {t['name']:<{names}}  {t['effect']:<{effects}}  {t['doc']}"
+        for t in tokens
+    )

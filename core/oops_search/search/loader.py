@@ -1,0 +1,35 @@
+"""A loader: all that a machine is given besides its case."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+from oops_search.machine.bias import Bias
+from oops_search.machine.machine import Case, Machine, Store
+from oops_search.machine.verifier import Verifier
+from oops_search.search.settings import Prior
+
+if TYPE_CHECKING:
+    from oops_search.search.engine import Engine
+
+
+@frozen(eq=False)
+class Loader:
+    """Makes machines that are about to run the code at `start`."""
+
+    engine: "Engine"
+    verifier: Verifier
+    store: Store
+    start: int
+    prior: Prior = field(factory=Prior)
+
+    @cached_property
+    def weights(self) -> dict[int, float]:
+        return self.prior.weigh(self.engine.language)
+
+    def load(self, case: Case) -> Machine:
+        machine = Machine(self.engine.blueprint, self.verifier, self.store, self.start, case)
+        if not self.engine.language.typed:
+            machine[Bias].begin([int(weight) for weight in self.weights.values()])
+        return machine

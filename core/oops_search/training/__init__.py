@@ -1,0 +1,1 @@
+"""Training sequences, worked through by the Optimal Ordered Problem Solver."""

@@ -1,0 +1,134 @@
+"""The Optimal Ordered Problem Solver: what it keeps, and how it takes on one more task."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from attrs import frozen
+
+from oops_search.errors import InputError
+from oops_search.machine.language import Program
+from oops_search.machine.machine import Case, Store
+from oops_search.machine.rules import Signature
+from oops_search.machine.verifier import Verifier
+from oops_search.search.engine import Engine
+from oops_search.search.levin import Workers, phases
+from oops_search.search.loader import Loader
+from oops_search.search.replay import Verdict, replay
+from oops_search.search.settings import Prior, Shortcuts
+from oops_search.search.tree import Tree, fits
+
+MAX_CASES = 100
+"""The kernel tries a program on at most so many tasks. Exact replay tries it on all."""
+
+
+@frozen
+class Solver:
+    """The code from `start` to the end of the `store`, and the probability of its newest tokens."""
+
+    store: Store
+    start: int
+    probability: float
+    signature: Signature
+
+    @property
+    def program(self) -> Program:
+        return self.store.tokens[self.start - 1 :]
+
+
+@frozen
+class Half:
+    """Programs that grow from some code, and the tasks that they must be tried on."""
+
+    loader: Loader
+    tasks: Sequence[Case]
+
+
+class Oops:
+    """Solves the tasks of one problem after another, in one language."""
+
+    def __init__(self, engine: Engine, shortcuts: Shortcuts, workers: Workers) -> None:
+        self.engine = engine
+        self.shortcuts = shortcuts
+        self.workers = workers
+        self.store = Store.of(engine.language)
+        self.solver: Solver | None = None
+
+    def begin(self, verifier: Verifier, prior: Prior, lead: int) -> None:
+        """Change to a new problem. The code stays, and the old tasks are dropped."""
+        self.verifier, self.prior, self.lead = verifier, prior, lead
+        self.tasks: list[Case] = []
+        self.store = self._numbered(self.store)
+
+    def learn(self, task: Case) -> bool:
+        """Find a solver for one more task. False if the language has no program left to try."""
+        self.tasks.append(task)
+        if self.shortcuts.recheck and len(self.tasks) > 1 and self.solves(task):
+            self.workers.effort.cut_recheck += 1
+            return True
+        halves = self._halves()
+        trees = [Tree(half.loader, self._order(half.tasks), self.shortcuts) for half in halves]
+        for phase in phases(self.shortcuts.startup):
+            for half, tree in zip(halves, trees, strict=True):
+                with closing(self.workers.phase(tree, phase)) as candidates:
+                    for candidate in candidates:
+                        store = half.loader.store.extend(candidate.tokens)
+                        solver = Solver(
+                            store, half.loader.start, candidate.probability, task.signature
+                        )
+                        if all(self.solves(each, solver) for each in half.tasks):
+                            self._adopt(solver)
+                            return True
+        return False
+
+    def solves(self, task: Case, solver: Solver | None = None) -> bool:
+        """Whether a solver, by default the latest, solves a task as it is."""
+        solver = solver or self.solver
+        assert solver
+        loader = self._loader(solver.store, solver.start)
+        return replay(loader, task, self.workers).verdict is Verdict.SOLVED
+
+    def _halves(self) -> list[Half]:
+        """Prolongations of the latest solver, if there is one, and fresh programs."""
+        fresh = Half(self._loader(self.store, self.store.free), self.tasks)
+        if self.solver is None:
+            return [fresh]
+        if not self.engine.language.typed:
+            # It has solved the earlier tasks before it reaches any new token.
+            return [Half(self._loader(self.store, self.solver.start), self.tasks[-1:]), fresh]
+        if self.solver.signature != self.tasks[-1].signature:
+            return [fresh]
+        unended = self.store.extend(self.solver.program[:-1])
+        return [Half(self._loader(unended, self.store.free), self.tasks), fresh]
+
+    def _order(self, tasks: Sequence[Case]) -> list[Case]:
+        *earlier, newest = usable = [task for task in tasks if fits(task)] or _refuse(tasks[-1])
+        if not self.shortcuts.one_case:
+            return [newest, *earlier][:MAX_CASES]
+        lead = min(usable, key=lambda task: abs(task.number - self.lead))
+        return [lead, *(task for task in usable if task is not lead)][:MAX_CASES]
+
+    def _adopt(self, solver: Solver) -> None:
+        if self.solver and solver.program == self.solver.program and len(self.tasks) > 1:
+            return
+        if not self.engine.language.typed:
+            # The replaced solver gets its number only now: the new one was found without it.
+            replaced = solver.start == self.store.free
+            programs = (self._numbered(self.store) if replaced else self.store).programs
+            self.store = Store(solver.store.tokens, programs)
+        self.solver = solver
+
+    def _numbered(self, store: Store) -> Store:
+        """The store, with the latest solver among its numbered frozen programs."""
+        if self.solver is None or self.engine.language.typed:
+            return store
+        known = (self.solver.start, store.free) in store.programs
+        return store if known else store.number(self.solver.start)
+
+    def _loader(self, store: Store, start: int) -> Loader:
+        return Loader(self.engine, self.verifier, store, start, self.prior)
+
+
+def _refuse(task: Case) -> list[Case]:
+    raise InputError(
+        f"a search must start from a case that fits 64 bits, and {task.number} does not"
+    )

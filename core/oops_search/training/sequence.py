@@ -1,0 +1,133 @@
+"""Training sequences, and the TOML files that describe them."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from attrs import field, frozen
+
+from oops_search.durations import seconds
+from oops_search.errors import InputError
+from oops_search.machine.language import Language
+from oops_search.plugins.offers import Problem
+from oops_search.plugins.registry import Registry
+from oops_search.search.settings import Prior
+from oops_search.training.tables import structure
+
+MAX_FILE_BYTES = 1 << 20
+
+
+@frozen
+class Stage:
+    """One problem, with the sizes to train on, in order."""
+
+    problem: Problem
+    sizes: tuple[int, ...]
+    language: Language
+    prior: Prior
+    time: float
+
+
+@frozen(kw_only=True)
+class _Shared:
+    """The keys that a stage may set for itself, or take from the top of the file."""
+
+    language: str | None = None
+    instructions: list[str] | None = None
+    weights: dict[str, float] = field(factory=dict)
+    boost: list[str] = field(factory=list)
+    length_penalty: float | None = None
+    time: float | str | None = None
+
+
+@frozen(kw_only=True)
+class _Stage(_Shared):
+    problem: str
+    sizes: str | int | list[int] | None = None
+
+
+@frozen(kw_only=True)
+class _File(_Shared):
+    stage: list[_Stage]
+
+
+def read_sequence(source: str | Path | Mapping[str, Any], registry: Registry) -> list[Stage]:
+    """The stages of a plugin's sequence, of a file, or of a mapping with the keys of such a file."""
+    if isinstance(source, Mapping):
+        return _stages(source, registry)
+    path = Path(source)
+    if isinstance(source, str) and path.name == source and not path.suffix:
+        named = source in registry.sequences.names() or not path.is_file()
+        path = registry.sequences[source].path if named else path
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError("a training sequence can be at most 1 MB")
+        return _stages(tomllib.loads(content.decode("utf-8-sig")), registry)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: a TOML file must be saved as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _stages(table: Mapping[str, Any], registry: Registry) -> list[Stage]:
+    top = structure(table, _File)
+    if not top.stage:
+        raise InputError("there is no [[stage]]")
+    stages = []
+    for number, stage in enumerate(top.stage, 1):
+        try:
+            stages.append(_stage(stage, top, registry))
+        except InputError as error:
+            raise InputError(f"stage {number}: {error}") from None
+    return stages
+
+
+def _stage(own: _Stage, top: _File, registry: Registry) -> Stage:
+    problem = registry.problems[own.problem]
+    language = registry.language(_language(own) or _language(top) or problem.language)
+    penalty = next(p for p in (own.length_penalty, top.length_penalty, 1) if p is not None)
+    prior = Prior(top.weights | own.weights, (*top.boost, *own.boost), penalty)
+    prior.weigh(language)
+    time = seconds(top.time if own.time is None else own.time)
+    return Stage(problem, _sizes(own.sizes, problem), language, prior, time)
+
+
+def _language(table: _Shared) -> str | list[str] | None:
+    if table.language and table.instructions:
+        raise InputError("give either 'language' or 'instructions', not both")
+    return table.language or table.instructions
+
+
+def _sizes(written: str | int | list[int] | None, problem: Problem) -> tuple[int, ...]:
+    if written is None:
+        written = [size for size in problem.sizes[:100] if size <= problem.lead + 4]
+    if isinstance(written, list):
+        spans = [(size, size) for size in written]
+    else:
+        spans = [_span(text) for text in str(written).split(",")]
+    sizes: list[int] = []
+    for first, last in spans:
+        problem.check(first)
+        problem.check(last)
+        if first > last or (sizes and first <= sizes[-1]):
+            raise InputError(f"sizes must go upward: {written!r}")
+        sizes += range(first, last + 1, problem.sizes.step)
+    if not sizes:
+        raise InputError("sizes is empty")
+    if sizes[-1] == problem.sizes[-1]:
+        raise InputError(f"sizes must stay below {sizes[-1]}, to leave a larger one for testing")
+    return tuple(sizes)
+
+
+def _span(text: str) -> tuple[int, int]:
+    if match := re.fullmatch(r"\s*([0-9]{1,18})\s*(?:\.\.\s*([0-9]{1,18})\s*)?", text):
+        return int(match[1]), int(match[2] or match[1])
+    raise InputError(f'write sizes like "1..30" or "1..5, 10", not {text.strip()!r}')
