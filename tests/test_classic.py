@@ -122,10 +122,12 @@ def test_hanoi_moves_are_the_optimal_ones():
     assert (result.output, result.truncated) == (moves(18)[:100_000], True)
 
 
-def test_the_textbook_schedule_finds_the_first_solver():
+def test_the_textbook_schedule_keeps_to_levins_bound():
+    """This solver takes 8 steps and has P = 1.86e-6, so it is within reach once T = 2²²."""
     loader = loader_for(CLASSIC, "string", prior=STRINGS, take_turns=True)
     with Workers(Settings(jobs=1)) as workers:
         assert not candidates(workers, loader, [task("ones-twos", 1)], 2.0**21, TEXTBOOK)
         found = candidates(workers, loader, [task("ones-twos", 1)], 2.0**22, TEXTBOOK)
-    assert CLASSIC.spell(next(iter(found))) == FIRST
-    assert workers.effort.cut_startup + workers.effort.cut_feed + workers.effort.cut_lookahead == 0
+    assert CLASSIC.parse("c1 c1 c2 c1 bsf") in found
+    effort = workers.effort
+    assert effort.cut_startup + effort.cut_feed + effort.cut_lookahead + effort.cut_one_case == 0

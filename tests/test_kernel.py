@@ -46,7 +46,7 @@ def test_random_classic_programs_agree(workers):
         words = [rng.choice(names if rng.random() < 0.5 else names[57:63]) for _ in range(14)]
         problem, verifier = rng.choice([("hanoi", "hanoi"), ("ones-twos", "string")])
         loader = loader_for(CLASSIC, verifier, " ".join(words))
-        plain, compiled = both(loader, task(problem, rng.randint(1, 3)), workers)
+        plain, compiled = both(loader, task(problem, rng.randint(1, 3)), workers, 150)
         assert (plain.verdict, plain.steps) == (compiled.verdict, compiled.steps), words
         for part in (DataStack, AuxStack):
             assert plain.machine[part].contents() == compiled.machine[part].contents(), words

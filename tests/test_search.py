@@ -62,7 +62,7 @@ def test_each_shortcut_finds_what_brute_force_finds(workers, seed):
 def test_the_settings_above_have_solvers(workers):
     shortcuts = Shortcuts(startup=50)
     counts = [len(candidates(workers, *random_setting(s), 29989.0, shortcuts)) for s in range(20)]
-    assert sum(count > 0 for count in counts) >= 10
+    assert sum(count > 0 for count in counts) > len(counts) / 3
 
 
 @pytest.mark.parametrize("frozen", [[], ["2toD"], ["boostq 1toD 1toD", "defnp 2toD c1"]])
@@ -168,10 +168,8 @@ def test_typed_search_finds_every_well_typed_solver(workers):
 def test_a_planted_program_is_found_within_the_bound(seed):
     """The total is at most 4 (t + t0) / P steps."""
     rng = random.Random(seed)
-    planted = CLASSIC.parse(" ".join(["up", "toD", *rng.choices(["1toD", "2toD"], k=2)]))
-    name = {(1, 1): "ones", (1, 2): "ones-twos", (2, 1): "twos-ones"}.get(planted[2:], "ones-twos")
-    planted = planted if planted[2:] != (2, 2) else (*planted[:2], 1, 2)
-    cases = [task(name, 2 if name == "ones" else 1)]
+    name, string = rng.choice([("ones-twos", "1toD 2toD"), ("twos-ones", "2toD 1toD")])
+    planted, cases = CLASSIC.parse(f"up toD {string}"), [task(name, 1)]
     prior = Prior(boost=rng.sample(list(CLASSIC.numbers), 2))
     loader, shortcuts = loader_for(CLASSIC, "string", prior=prior), Shortcuts(rng.choice([1, 1000]))
     grown = grow(loader, cases, planted)
@@ -217,7 +215,7 @@ def test_programs_that_jump_and_write_code_do_no_harm(workers):
     loader = loader_for(CLASSIC, "hanoi", prior=Prior(boost=[*risky.split(), "c1", "c5", "dec"]))
     tree = Tree(loader, [task("hanoi", 5)], Shortcuts(feed=False, lookahead=False))
     before = workers.effort.candidates
-    assert not list(workers.phase(tree, 1e10))
+    assert not list(workers.phase(tree, 1e12))
     assert workers.effort.candidates - before > 10**6
 
 

@@ -5,10 +5,8 @@ from types import ModuleType
 
 import pytest
 
-from oops_search import TEXTBOOK, Case, Problem, Settings, hookimpl, run, train
+from oops_search import TEXTBOOK, Case, Problem, Settings, Shortcuts, hookimpl, run, train
 from support import oops_json
-
-BOOST = ["c1", "c2", "by2", "dec", "boostq"]
 
 
 def sequence(*stages, **top):
@@ -84,12 +82,14 @@ def test_a_solver_with_nothing_left_to_test_it_is_uncertain():
     assert (stage.status, stage.general, stage.size) == ("uncertain", False, 3)
 
 
-@pytest.mark.parametrize("settings", [Settings(time=2), Settings(time=4, shortcuts=TEXTBOOK)])
-def test_the_latest_solver_is_prolonged(settings):
+@pytest.mark.parametrize("shortcuts", [Shortcuts(), TEXTBOOK])
+def test_a_memoriser_is_prolonged_until_it_fails_a_test(shortcuts):
+    stages = sequence(("ones", "1..4"), boost=["c1", "defnp", "endnp", "calltp"])
     seen = []
-    train(sequence(("ones-twos", "1..2"), boost=BOOST), settings, on_solver=seen.append)
-    assert len(seen) >= 2
-    assert all(new.program.startswith(old.program) for old, new in pairwise(seen[:2]))
+    (stage,) = train(stages, Settings(shortcuts=shortcuts), on_solver=seen.append).stages
+    assert any(new.program.startswith(f"{old.program} ") for old, new in pairwise(seen))
+    assert stage.general
+    assert run(stage.program, "ones:90").output == [1] * 90
 
 
 def test_no_learning_keeps_problems_apart():

@@ -12,7 +12,7 @@ from oops_search.machine.state import Cells, State, cells, require
 MAX_VALUE = 10**9
 MAX_FUNCTIONS = 100
 
-general = InstructionSet("general", limit=MAX_VALUE)
+general = InstructionSet("general")
 
 
 class Functions(State):
@@ -22,6 +22,11 @@ class Functions(State):
     addresses: Cells = cells(MAX_FUNCTIONS)
     arguments: Cells = cells(MAX_FUNCTIONS)
     results: Cells = cells(MAX_FUNCTIONS)
+
+
+def legal(value: int) -> int:
+    require(-MAX_VALUE <= value <= MAX_VALUE)
+    return value
 
 
 def address_above_base(ds: DataStack, n: int) -> int:
@@ -59,13 +64,13 @@ def boostq(n: int, bias: Bias, code: Code) -> None:
 @general()
 def add(x: int, y: int) -> int:
     """x + y."""
-    return x + y
+    return legal(x + y)
 
 
 @general()
 def mul(x: int, y: int) -> int:
     """x * y."""
-    return x * y
+    return legal(x * y)
 
 
 @general()
@@ -74,8 +79,7 @@ def powr(x: int, y: int, clock: Clock) -> int:
     require(0 <= y <= 30)
     power = 1
     for _ in range(y):
-        power *= x
-        require(abs(power) <= MAX_VALUE)
+        power = legal(power * x)
         clock.charge(1)
     return power
 
@@ -83,7 +87,7 @@ def powr(x: int, y: int, clock: Clock) -> int:
 @general()
 def sub(x: int, y: int) -> int:
     """x - y."""
-    return x - y
+    return legal(x - y)
 
 
 @general()
@@ -96,19 +100,19 @@ def div(x: int, y: int) -> int:
 @general()
 def inc(x: int) -> int:
     """x + 1."""
-    return x + 1
+    return legal(x + 1)
 
 
 @general()
 def dec(x: int) -> int:
     """x - 1."""
-    return x - 1
+    return legal(x - 1)
 
 
 @general()
 def by2(x: int) -> int:
     """2x."""
-    return 2 * x
+    return legal(2 * x)
 
 
 @general()

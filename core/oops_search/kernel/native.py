@@ -1,4 +1,4 @@
-"""Loads a kernel. With a cached one this needs LLVM's loader but not Numba, which is slow to import."""
+"""Loads a kernel. A cached one needs LLVM's loader but not Numba, which is slow to import."""
 
 import ctypes
 import logging

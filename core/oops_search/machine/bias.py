@@ -63,7 +63,7 @@ class Bias(State):
         self.settled = 0
 
     def boost(self, program: int) -> None:
-        """Add the size of the alphabet to a token's weight for each time a frozen program has it."""
+        """Add the size of the alphabet to the weight of each token of a frozen program."""
         code = self.code
         if self.idle and program > code.frozen:
             return

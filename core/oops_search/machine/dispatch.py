@@ -93,12 +93,15 @@ class _Writer:
         self.methods.append(method)
 
     def quote(self) -> Iterator[str]:
-        tokens = self.language.tokens.items()
-        tests = [f"token != {n}" for n, t in tokens if isinstance(t, Instruction) and t.immediate]
-        if tests:
-            valid = f"require(1 <= token <= {len(tokens)})"
-            body = [valid, "ds.push(token)", *self.verify(None), "return RUNNING"]
-            yield _suite(f"if rarely(self.code.quoting != 0) and {' and '.join(tests)}:", body)
+        immediate = [
+            _suite(f"if token == {number}:", self.perform(number, token))
+            for number, token in self.direct.items()
+            if isinstance(token, Instruction) and token.immediate
+        ]
+        if immediate:
+            valid = f"require(1 <= token <= {len(self.language.tokens)})"
+            body = [*immediate, valid, "ds.push(token)", *self.verify(None), "return RUNNING"]
+            yield _suite("if rarely(self.code.quoting != 0):", body)
 
     def resolve(self) -> Iterator[str]:
         # Apart from the main switch: were that in a loop, LLVM would hoist work out of every
@@ -167,9 +170,6 @@ class _Writer:
     def push(self, stack: str, name: str, kind: Kind) -> Iterator[str]:
         if kind.compound:
             yield f"{stack}.push({self.part(Builder)}.keep({name}))"
-        elif limit := self.language.limit:
-            yield f"require({-limit:d} <= {name} <= {limit:d})"
-            yield f"{stack}.push(int({name}))"
         else:
             yield f"{stack}.push(bounded(int({name})))"
 

@@ -74,7 +74,7 @@ class InstructionSet:
     """Named tokens in a fixed order. Calling the set makes a decorator that adds a function.
 
     A `typed` set makes any language that has it typed; its `constants` are the numbers that a
-    search may write, with their weights. Under a `limit`, a larger result halts the program.
+    search may write, with their weights.
     """
 
     def __init__(
@@ -83,12 +83,10 @@ class InstructionSet:
         *,
         typed: bool = False,
         constants: Mapping[int, float] | None = None,
-        limit: int | None = None,
     ) -> None:
         self.name = name
         self.typed = typed
         self.constants = dict(constants or {})
-        self.limit = limit
         self.tokens: list[Token] = []
 
     def __call__(

@@ -52,7 +52,6 @@ class Language:
         self.name = name
         self.sets = tuple(sets)
         self.typed = any(s.typed for s in sets)
-        self.limit = min((s.limit for s in sets if s.limit), default=None)
         self.constants = {n: weight for s in sets for n, weight in s.constants.items()}
         owners = dict.fromkeys((token.name for token in SYNTAX if self.typed), "the typed syntax")
         tokens: list[Token] = list(SYNTAX) if self.typed else []

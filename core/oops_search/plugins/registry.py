@@ -102,7 +102,7 @@ class Registry:
         return self._assemble("+".join(name), tuple(name))
 
     def verifiers_for(self, language: Language, needed: Iterable[str]) -> list[Verifier]:
-        """Those `needed`, and those of the language's plugins, so that one kernel serves for all."""
+        """Those `needed`, and those of the language's plugins, so that one kernel serves all."""
         offers = self.instruction_sets.offers
         plugins = {plugin for plugin, offered in offers if offered in language.sets} - {CORE}
         related = [verifier for plugin, verifier in self.verifiers.offers if plugin in plugins]

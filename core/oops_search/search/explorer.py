@@ -131,7 +131,7 @@ class Explorer(State):
     """Pause after about so many steps."""
     route: Cells = shared(SNAPSHOTS)
     routed: int = shared()
-    """The subtree: a child's rank at each of `routed` depths. The last one's later siblings count."""
+    """The subtree to search, as a `tree.Route` of this length."""
 
     depth: int = shared()
     cursors: Cells = shared(SNAPSHOTS)

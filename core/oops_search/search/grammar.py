@@ -1,4 +1,4 @@
-"""A typed language's rules as a table: from each state, the tokens that may follow, likeliest first.
+"""A typed language's rules as a table: the tokens that may follow each state, likeliest first.
 
 A state is a context and the types on its stack. A token's probability is its share of the weight of
 the tokens from which a program can still be completed.

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 LONG_QUOTA = 4_000_000
 SHORT_QUOTA = 100_000
-"""Steps between returns from the kernel: long as a rule, and short when others are short of work."""
+"""Steps between returns from the kernel: many as a rule, and few when other threads lack work."""
 BACKLOG = 1000
 """Threads wait while so many candidates have not been collected."""
 HEARTBEAT = 0.1

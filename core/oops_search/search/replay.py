@@ -1,4 +1,4 @@
-"""Runs a finished program on one case: in plain Python, or in the kernel if that would take long."""
+"""Runs a finished program on one case: in plain Python, or in the kernel if that is slow."""
 
 from enum import StrEnum
 

@@ -81,7 +81,7 @@ class Tree:
         return memory
 
     def explore(self, memory: Memory, phase: float, route: Route, quota: int) -> Slice:
-        """Search a subtree until it is exhausted, a candidate turns up or `quota` steps are spent."""
+        """Search a subtree to its end, to a candidate, or for `quota` steps."""
         explorer, counters = memory[Explorer], memory[Counters]
         memory[Budget].phase = phase
         explorer.probability, explorer.quota = self._root, quota

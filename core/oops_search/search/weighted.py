@@ -37,7 +37,7 @@ class Outlook(State):
     peaks: Reals = cells(len(ROLES))
     """For each role, a weight that none of its tokens exceeds."""
     markups: Reals = cells(len(ROLES))
-    """For each role, 1 over the most that the tokens which must follow it can have of probability."""
+    """For each role, 1 over the highest probability of the tokens that must follow it."""
 
     def settle(self) -> None:
         bias, peaks = self.bias, self.peaks

@@ -59,13 +59,13 @@ class Oops:
         self.tasks: list[Case] = []
         self.store = self._numbered(self.store)
 
-    def learn(self, task: Case) -> bool:
+    def learn(self, task: Case, prolong: bool = True) -> bool:
         """Find a solver for one more task. False if the language has no program left to try."""
         self.tasks.append(task)
         if self.shortcuts.recheck and len(self.tasks) > 1 and self.solves(task):
             self.workers.effort.cut_recheck += 1
             return True
-        halves = self._halves()
+        halves = self._halves() if prolong else self._halves()[-1:]
         trees = [Tree(half.loader, self._order(half.tasks), self.shortcuts) for half in halves]
         for phase in phases(self.shortcuts.startup):
             for half, tree in zip(halves, trees, strict=True):

@@ -54,7 +54,7 @@ class _File(_Shared):
 
 
 def read_sequence(source: str | Path | Mapping[str, Any], registry: Registry) -> list[Stage]:
-    """The stages of a plugin's sequence, of a file, or of a mapping with the keys of such a file."""
+    """The stages of a plugin's sequence, of a file, or of a mapping with such a file's keys."""
     if isinstance(source, Mapping):
         return _stages(source, registry)
     path = Path(source)

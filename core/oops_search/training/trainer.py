@@ -7,6 +7,7 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from oops_search.machine.language import Language
+from oops_search.machine.machine import Case
 from oops_search.plugins.registry import Plugin, Registry
 from oops_search.results import Progress, Result, Status
 from oops_search.search.engine import Engine
@@ -125,25 +126,25 @@ class _Trainer:
             )
         oops = self.learners[language]
         oops.begin(self.registry.verifiers[problem.verifier], stage.prior, problem.lead)
-        tasks = map(problem.task, stage.sizes)
-        task = next(tasks)
-        while True:
-            self.workers.task = f"{problem.name}:{task.number}"
-            if not oops.learn(task):
+        for size in stage.sizes:
+            if not self._learn(index, oops, problem.task(size)):
                 return
+        # A test that the solver fails becomes the next task, and later tests are larger still. Only
+        # fresh programs are tried on it: a prolongation would memorise it, and the next, for ever.
+        tests = problem.tests(size)
+        while failed := next((test for test in tests if not oops.solves(test)), None):
+            if not self._learn(index, oops, failed, prolong=False):
+                return
+            tests = problem.tests(failed.number)
+        status = Status.SOLVED if tests else Status.UNCERTAIN
+        tested = tuple(test.number for test in tests)
+        self._note(index, status=status, general=bool(tests), tested=tested)
+
+    def _learn(self, index: int, oops: Oops, task: Case, prolong: bool = True) -> bool:
+        self.workers.task = f"{self.results[index].name}:{task.number}"
+        if learned := oops.learn(task, prolong):
             self._record(index, oops, task.number)
-            if following := next(tasks, None):
-                task = following
-                continue
-            # A test that the solver fails becomes the next task, and later tests are larger still.
-            tests = problem.tests(task.number)
-            if failed := next((test for test in tests if not oops.solves(test)), None):
-                task = failed
-                continue
-            status = Status.SOLVED if tests else Status.UNCERTAIN
-            tested = tuple(test.number for test in tests)
-            self._note(index, status=status, general=bool(tests), tested=tested)
-            return
+        return learned
 
     def _record(self, index: int, oops: Oops, size: int) -> None:
         assert oops.solver

@@ -38,7 +38,7 @@ def write_three(aux: AuxStack) -> None:
 
 
 class Target(State):
-    """The string to write. If it is `exact`, the cell under it must differ from its first symbol."""
+    """The string to write. If `exact`, the cell under it must differ from its first symbol."""
 
     length: int
     symbols: Cells = cells(STACK_CELLS)
