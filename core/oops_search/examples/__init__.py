@@ -1,0 +1,1 @@
+"""Examples of a function, and how they are read from what users type, save or pass."""

@@ -1,0 +1,25 @@
+"""Examples, checked and in one form."""
+
+from attrs import frozen
+
+Value = int | tuple[int, ...]
+"""An integer, a boolean, or a list of one or the other."""
+
+
+@frozen
+class Example:
+    inputs: tuple[Value, ...]
+    output: Value
+
+
+@frozen
+class Examples:
+    """Distinct examples that agree in their types.
+
+    For a sequence, `terms` has each term from index `offset` on, or None for one that is unknown,
+    and `pairs` takes the index of each known term to that term.
+    """
+
+    pairs: tuple[Example, ...]
+    terms: tuple[int | None, ...] | None = None
+    offset: int = 0
