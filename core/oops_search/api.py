@@ -1,30 +1,52 @@
 """The public names, which `oops_search` hands out."""
 
 from oops_search.errors import InputError
+from oops_search.examples.model import Example, Examples
+from oops_search.export.sandbox import Sandbox
 from oops_search.listing import list_plugins
+from oops_search.machine.blocks import MAX_ARGUMENTS
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.machine import Case, Machine
 from oops_search.machine.parts import STACK_CELLS, AuxStack, Clock, DataStack, Journal
 from oops_search.machine.state import Cells, State, cells, overflow, require
-from oops_search.machine.values import Builder, Kind, List
+from oops_search.machine.terms import Function, Term, call, plus, spell
+from oops_search.machine.values import Bools, Builder, Kind, List, bounded, expect_power
 from oops_search.machine.verifier import Verifier
+from oops_search.plugins.framings import Draft, Family, Framing, Match, reduced
 from oops_search.plugins.hooks import hookimpl
-from oops_search.plugins.offers import LanguageSpec, Problem, SequenceFile
-from oops_search.plugins.registry import Registry
+from oops_search.plugins.offers import Framer, LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.registry import Plugin, Registry
 from oops_search.results import Progress, Result, Status
 from oops_search.running import RunResult, Step, run
+from oops_search.search.levin import TimeUp
 from oops_search.search.settings import TEXTBOOK, Prior, Settings, Shortcuts
+from oops_search.search.targets import MAX_VALUE, Targets
+from oops_search.solving.searcher import Find, Searcher
+from oops_search.solving.solution import Explanation, Solution
+from oops_search.solving.solver import solve
 from oops_search.training.trainer import StageResult, TrainingResult, train
 
 __all__ = [
+    "MAX_ARGUMENTS",
+    "MAX_VALUE",
     "STACK_CELLS",
     "TEXTBOOK",
     "AuxStack",
+    "Bools",
     "Builder",
     "Case",
     "Cells",
     "Clock",
     "DataStack",
+    "Draft",
+    "Example",
+    "Examples",
+    "Explanation",
+    "Family",
+    "Find",
+    "Framer",
+    "Framing",
+    "Function",
     "InputError",
     "InstructionSet",
     "Journal",
@@ -32,26 +54,41 @@ __all__ = [
     "LanguageSpec",
     "List",
     "Machine",
+    "Match",
+    "Plugin",
     "Prior",
     "Problem",
     "Progress",
     "Registry",
     "Result",
     "RunResult",
+    "Sandbox",
+    "Searcher",
     "SequenceFile",
     "Settings",
     "Shortcuts",
+    "Solution",
     "StageResult",
     "State",
     "Status",
     "Step",
+    "Targets",
+    "Term",
+    "TimeUp",
     "TrainingResult",
     "Verifier",
+    "bounded",
+    "call",
     "cells",
+    "expect_power",
     "hookimpl",
     "list_plugins",
     "overflow",
+    "plus",
+    "reduced",
     "require",
     "run",
+    "solve",
+    "spell",
     "train",
 ]

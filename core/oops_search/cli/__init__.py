@@ -6,8 +6,15 @@ import sys
 from oops_search.cli.commands import app
 from oops_search.errors import InputError
 
+COMMANDS = "oops_search.commands"
+"""The entry-point group of the commands that plugins add. Each is a function for Typer."""
+
 
 def main() -> None:
+    if not {*sys.argv[1:2]} & {
+        command.callback.__name__ for command in app.registered_commands if command.callback
+    }:
+        _add_plugin_commands()
     try:
         app(prog_name="oops")
     except InputError as error:
@@ -19,3 +26,13 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(130)
         raise
+
+
+def _add_plugin_commands() -> None:
+    from importlib_metadata import entry_points
+
+    for entry in entry_points(group=COMMANDS):
+        try:
+            app.command(entry.name)(entry.load())
+        except Exception as error:
+            print(f"The command {entry.name!r} is broken, and left out: {error}", file=sys.stderr)

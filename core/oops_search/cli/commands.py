@@ -1,13 +1,31 @@
 """The commands. Each is a thin layer over a function of `oops_search`."""
 
+import inspect
+import re
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import oops_search
-from oops_search.cli import output
-from oops_search.cli.options import Fresh, Jobs, Json, NoLearning, Plugins, Textbook, Time
+from oops_search.cli import options, output
+from oops_search.cli.display import Display
+from oops_search.cli.options import (
+    Add,
+    Drop,
+    Fresh,
+    Jobs,
+    Json,
+    Language,
+    NoLearning,
+    Plugins,
+    Textbook,
+    Time,
+    Weights,
+)
+from oops_search.errors import unknown
 
 # Plain help: with Rich, `oops --help` would take twice as long.
 app = typer.Typer(
@@ -35,6 +53,55 @@ def oops(
     """Search for programs, in order of probability, and build on what is found."""
 
 
+# Unknown options are let through, so that a sequence may start with a minus sign.
+@app.command(context_settings={"ignore_unknown_options": True})
+def solve(
+    examples: Annotated[
+        list[str],
+        Argument(help='A sequence such as "1 2 ? 24 120", a file of examples, or - to read one.'),
+    ],
+    next: Annotated[int, Option(metavar="N", help="How many further terms to give.")] = 5,
+    top: Annotated[
+        int | None, Option(metavar="K", help="Look for the K best distinct programs.")
+    ] = None,
+    offset: Annotated[int | None, Option(metavar="N", help="The index of the first term.")] = None,
+    export: Annotated[Path | None, Option(metavar="FILE.py", help="Write the Python here.")] = None,
+    language: Language = "typed",
+    add: Add = None,
+    drop: Drop = None,
+    weight: Weights = None,
+    time: Time = "30s",
+    jobs: Jobs = None,
+    fresh: Fresh = False,
+    no_learning: NoLearning = False,
+    textbook: Textbook = False,
+    plugin: Plugins = None,
+    json: Json = False,
+) -> None:
+    """Find a program, and its Python, for a sequence or a table of examples."""
+    if stray := [word for word in examples if re.match(r"--?[a-z]", word)]:
+        known = (f"--{name.replace('_', '-')}" for name in inspect.signature(solve).parameters)
+        raise unknown("option", stray[0], known)
+    output.check_writable(export, *examples, *(plugin or ()))
+    with Display() as display:
+        solution = oops_search.solve(
+            sys.stdin.read() if examples == ["-"] else " ".join(examples),
+            options.settings(time, jobs, textbook, no_learning),
+            offset=offset,
+            next=next,
+            top=top,
+            language=language,
+            add=add or (),
+            drop=drop or (),
+            weights=options.weights(weight),
+            plugins=plugin or (),
+            on_progress=display.update,
+        )
+    if export and solution.python:
+        output.write(export, solution.python)
+    output.finish(solution, None if json else str(solution))
+
+
 @app.command()
 def train(
     sequence: Annotated[str, Argument(help="A sequence's name, such as paper, or a TOML file.")],
@@ -47,12 +114,10 @@ def train(
     json: Json = False,
 ) -> None:
     """Work through a training sequence."""
-    from oops_search.cli.display import Display
-
     with Display() as display:
         result = oops_search.train(
             sequence,
-            _settings(time, jobs, textbook, no_learning),
+            options.settings(time, jobs, textbook, no_learning),
             plugins=plugin or (),
             on_solver=lambda solver: display.say(output.solver_line(solver)),
             on_progress=display.update,
@@ -80,8 +145,6 @@ def run(
     json: Json = False,
 ) -> None:
     """Run a program on a task."""
-    from oops_search.cli.display import Display
-
     with Display():
         result = oops_search.run(
             program,
@@ -104,18 +167,9 @@ def plugins(
     json: Json = False,
 ) -> None:
     """List the plugins, their tasks and each language's tokens."""
-    from oops_search.cli.display import Display
-
     with Display():
         listing = oops_search.list_plugins(plugin or ())
     if json:
         output.print_json(listing)
     else:
         print(output.token_table(listing, language) if language else output.plugin_report(listing))
-
-
-def _settings(
-    time: str | None, jobs: int | None, textbook: bool, no_learning: bool = False
-) -> "oops_search.Settings":
-    shortcuts = oops_search.TEXTBOOK if textbook else oops_search.Shortcuts()
-    return oops_search.Settings(time, jobs, shortcuts, learning=not no_learning)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from textwrap import fill, indent
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -38,6 +40,23 @@ def finish(result: Result, report: str | None) -> NoReturn:
     else:
         print(report)
     raise typer.Exit(EXIT_STATUS[result.status])
+
+
+def check_writable(path: Path | None, *inputs: str | Path) -> None:
+    """Refuse now, not after the search, a file that could not or should not be written."""
+    if path is None:
+        return
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{path} cannot be written")
+    if path.exists() and any(os.path.exists(each) and path.samefile(each) for each in inputs):  # noqa: PTH110
+        raise InputError(f"{path} is an input, so it will not be overwritten")
+
+
+def write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def effort_line(result: Result) -> str:

@@ -1,5 +1,6 @@
 """Integer operations that never wrap. The compiler puts them in place of a plugin's own."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -51,6 +52,30 @@ def total(items: Iterable[int]) -> int:
     return result
 
 
+def gcd(x: int, y: int) -> int:
+    while y:
+        x, y = y, x % y
+    return abs(x)
+
+
+def lcm(x: int, y: int) -> int:
+    return abs(x // gcd(x, y) * y) if x else 0
+
+
+def isqrt(n: int) -> int:
+    require(n >= 0)
+    root = min(int(math.sqrt(n)), 3_037_000_499)
+    return root - 1 if root * root > n else root
+
+
+def comb(n: int, k: int) -> int:
+    require(n >= 0 and k >= 0)
+    result = int(k <= n)
+    for i in range(min(k, n - k)):
+        result = result * (n - i) // (i + 1)
+    return result
+
+
 def _checked(operation: Callable[..., Any], on_integers: str | Callable[..., int]) -> Any:
     """`operation`, done for integers by an LLVM overflow intrinsic or by a function above."""
 
@@ -92,4 +117,12 @@ OPERATORS = {
     operator.lshift: _checked(operator.lshift, shift_left),
     operator.rshift: _checked(operator.rshift, shift_right),
 }
-BUILTINS: dict[Any, Any] = {abs: _checked(abs, magnitude), pow: OPERATORS[operator.pow], sum: total}
+BUILTINS: dict[Any, Any] = {
+    abs: _checked(abs, magnitude),
+    pow: OPERATORS[operator.pow],
+    sum: total,
+    math.gcd: gcd,
+    math.lcm: lcm,
+    math.isqrt: isqrt,
+    math.comb: comb,
+}

@@ -10,16 +10,14 @@ from time import perf_counter
 from llvmlite import binding
 
 from oops_search.kernel import cache
-from oops_search.kernel.fingerprint import fingerprint
 from oops_search.kernel.layout import Layout
 
 log = logging.getLogger("oops_search")
 _loaded: dict[str, tuple[object, Callable[[int], int]]] = {}
 
 
-def load(layout: Layout, entry: Callable[..., int], title: str) -> Callable[[int], int]:
+def load(layout: Layout, name: str, entry: Callable[..., int], title: str) -> Callable[[int], int]:
     """`entry` as a native function of a memory's address. It releases the GIL."""
-    name = fingerprint(layout)
     if name not in _loaded:
         symbol = f"oops_{name}"
         code = cache.read(name) or _compile(layout, entry, title, name, symbol)

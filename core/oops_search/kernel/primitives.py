@@ -10,11 +10,10 @@ from numba.np.arrayobj import populate_array
 from oops_search.kernel.access import WORD, Access
 from oops_search.kernel.layout import Backtracker, count_bits, lowest_bit
 from oops_search.kernel.types import Emit, PartType
-from oops_search.machine.dispatch import bounded
 from oops_search.machine.interpreter import HALTED, TIMED_OUT, UNDECIDED, Interpreter
 from oops_search.machine.parts import Clock, out_of_time
 from oops_search.machine.state import overflow, rarely
-from oops_search.machine.values import Builder
+from oops_search.machine.values import Builder, bounded, expect_power
 
 Primitive = Callable[..., tuple[Any, Emit]]
 """From the compiler and the argument types to the result type and the code."""
@@ -105,6 +104,11 @@ def _rarely(compiler: Any, condition: Any) -> tuple[Any, Emit]:
 @primitive(bounded)
 def _bounded(compiler: Any, value: Any) -> tuple[Any, Emit]:
     return value, lambda context, builder, values: values[0]
+
+
+@primitive(expect_power)
+def _expect_power(compiler: Any, x: Any, y: Any) -> tuple[Any, Emit]:
+    return types.none, lambda context, builder, values: None
 
 
 @primitive(lowest_bit)

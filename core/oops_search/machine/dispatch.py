@@ -10,19 +10,9 @@ from oops_search.machine.control import Control
 from oops_search.machine.instruction import Block, Instruction, Token, Word
 from oops_search.machine.language import CLOSE, END, LITERAL, Language, Variable
 from oops_search.machine.parts import Clock, Code, DataStack, Task
-from oops_search.machine.state import State, overflow, rarely, require, variant
-from oops_search.machine.values import BOOL, Builder, Kind
+from oops_search.machine.state import State, rarely, require, variant
+from oops_search.machine.values import BOOL, Builder, Kind, bounded
 from oops_search.machine.verifier import Verifier
-
-EXACT_BITS = 14_000
-"""Plain integers are exact up to this size, about 4,200 digits, and undecided past it."""
-
-
-def bounded(value: int) -> int:
-    """Keep exact integers small enough for a step to be quick. The kernel needs no such check."""
-    if value.bit_length() > EXACT_BITS:
-        overflow()
-    return value
 
 
 def compose(language: Language, verifiers: Sequence[Verifier]) -> type[interpreter.Interpreter]:

@@ -7,8 +7,9 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from attrs import field, frozen
 
+from oops_search.machine.parts import Clock
 from oops_search.machine.state import State, is_part, reachable
-from oops_search.machine.values import Kind, kind_named_by
+from oops_search.machine.values import Builder, Kind, kind_named_by
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,6 +44,7 @@ class Instruction(Token):
     gives: tuple[Kind, ...]
     performs: bool
     immediate: bool
+    python: str | None
 
     @property
     def takes(self) -> tuple[Kind, ...]:
@@ -51,6 +53,12 @@ class Instruction(Token):
     @property
     def blocks(self) -> tuple[Block, ...]:
         return tuple(p for p in self.parameters.values() if isinstance(p, Block))
+
+    @property
+    def pure(self) -> bool:
+        """Whether it just works out one value, so that a program of such tokens is a formula."""
+        results = [self.gives, *(block.gives for block in self.blocks)]
+        return all(len(kinds) == 1 for kinds in results) and self.parts <= {Clock, Builder}
 
     @property
     def parts(self) -> frozenset[type[State]]:
@@ -90,9 +98,18 @@ class InstructionSet:
         self.tokens: list[Token] = []
 
     def __call__(
-        self, name: str | None = None, *, weight: float = 1, immediate: bool = False
+        self,
+        name: str | None = None,
+        *,
+        weight: float = 1,
+        python: str | None = None,
+        immediate: bool = False,
     ) -> Callable[[F], F]:
-        """Add an instruction. An `immediate` one runs even while tokens are being quoted."""
+        """Add an instruction. An `immediate` one runs even while tokens are being quoted.
+
+        Exported programs use the function's own body, unless `python` says the same more neatly in
+        terms of its parameters: `"sorted(xs)"`.
+        """
         if callable(name):
             raise TypeError(f"write the decorator of {name.__name__} with brackets: @set()")
 
@@ -107,6 +124,7 @@ class InstructionSet:
                 () if performs else _results(function, returns),
                 performs,
                 immediate,
+                python,
                 weight=weight,
             )
             self.tokens.append(instruction)

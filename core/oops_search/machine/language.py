@@ -16,6 +16,7 @@ Program = tuple[int, ...]
 LITERAL = 1 << 62
 MAX_LITERAL = 10**18
 MAX_PROGRAM = 2000
+ARGUMENT_NAMES = "xyzw"
 
 
 @frozen(eq=False)
@@ -26,20 +27,20 @@ class Variable(Token):
     local: bool
 
 
-CLOSE = Token(";", "Close a block.", weight=60)
-END = Token("end", "End the program, with its result alone on the stack.", weight=60)
+CLOSE = Token(";", "Close a block.", weight=50)
+END = Token("end", "End the program, with its result alone on the stack.", weight=50)
 SYNTAX = (
     END,
     CLOSE,
     *(
-        Variable(name, f"The {nth} argument.", i, False, weight=12)
+        Variable(name, f"The {nth} argument.", i, False, weight=24)
         for i, (name, nth) in enumerate(
-            zip("xyzw", ("first", "second", "third", "fourth"), strict=True)
+            zip(ARGUMENT_NAMES, ("first", "second", "third", "fourth"), strict=True)
         )
     ),
     *(
-        Variable(f"v{i}", f"The block variable bound {i} before the latest.", i, True, weight=20)
-        for i in range(6)
+        Variable(f"v{i}", f"The block variable bound {i} before the latest.", i, True, weight=28)
+        for i in range(10)
     ),
 )
 """The tokens that every typed language starts with."""

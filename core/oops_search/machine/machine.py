@@ -27,6 +27,7 @@ from oops_search.machine.state import (
 )
 from oops_search.machine.values import (
     BOOL,
+    BOOLS,
     EXACT_ARENA_CELLS,
     INT,
     LIST,
@@ -54,11 +55,15 @@ class Case:
     state: Sequence[State] = ()
     steps: int = 1_000_000
     number: int = 0
+    grace: int = 0
+    """Steps that a search grants a program for having got as far as this case."""
+    gives: Kind | None = None
+    """The output's type, where the output does not tell."""
 
     @property
     def signature(self) -> Signature:
         """A typed program returns an integer even where the verifier does not look at it."""
-        result = INT if self.output is None else kind_of(self.output)
+        result = self.gives or (INT if self.output is None else kind_of(self.output))
         return Signature(tuple(map(kind_of, self.inputs)), (result,))
 
 
@@ -151,7 +156,7 @@ class Machine:
                 setattr(instance, name, self.parts[link])
             for name, declared in fields_of(type(instance)).items():
                 setattr(instance, name, 0 if declared.size is None else Cells(declared.size))
-        self[Task].number = case.number
+        self[Task].number, self[Task].grace = case.number, case.grace
         self[Task].verifier = blueprint.verifiers.index(verifier)
         self._load_code(store, start)
         self._load_case(case)
@@ -196,5 +201,5 @@ class Machine:
 
     def decode(self, cell: int, kind: Kind) -> Value:
         if kind.compound:
-            return list(self[Builder].open(cell))
+            return list(map(bool if kind == BOOLS else int, self[Builder].open(cell)))
         return bool(cell) if kind == BOOL else cell

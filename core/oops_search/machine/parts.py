@@ -126,14 +126,15 @@ class Task(State):
 
     passive: ClassVar[bool] = True
     number: int
+    grace: int
     verifier: int = shared()
 
 
 class Journal(State):
-    """What a domain wants to show of a run, such as its moves. The search keeps none of it."""
+    """What a run has to show, such as its moves. As a rule, a search gives it no room."""
 
     passive: ClassVar[bool] = True
-    length: int = shared()
+    length: int = path()
     entries: Cells = table()
 
     def record(self, entry: int) -> None:

@@ -5,9 +5,11 @@ from typing import Annotated, ClassVar, get_args
 
 from attrs import frozen
 
-from oops_search.machine.parts import Clock
+from oops_search.machine.parts import Clock, out_of_time
 from oops_search.machine.state import Cells, State, overflow, register, scratch
 
+EXACT_BITS = 14_000
+"""Plain integers are exact up to this size, about 4,200 digits, and undecided past it."""
 ARENA_CELLS = 1 << 13
 EXACT_ARENA_CELLS = 1 << 22
 LENGTH_BITS = 24
@@ -25,11 +27,28 @@ class Kind:
 INT = Kind("int")
 BOOL = Kind("bool")
 LIST = Kind("list", compound=True)
+BOOLS = Kind("bools", compound=True)
 
 List = Annotated[Sequence[int], LIST]
 """A list of integers: a tuple in plain Python and a read-only view in the kernel."""
 
+Bools = Annotated[Sequence[int], BOOLS]
+"""A list of booleans, held as 0 and 1."""
+
 Value = int | Sequence[int]
+
+
+def bounded(value: int) -> int:
+    """Keep exact integers small enough for a step to be quick. The kernel needs no such check."""
+    if value.bit_length() > EXACT_BITS:
+        overflow()
+    return value
+
+
+def expect_power(x: int, y: int) -> None:
+    """Give up now if a result as large as x ** y would take long. The kernel needs no such check."""
+    if (abs(x).bit_length() - 1) * y > 16 * EXACT_BITS:
+        overflow()
 
 
 def kind_named_by(annotation: object) -> Kind | None:
@@ -60,6 +79,13 @@ class Builder(State):
             overflow()
         self.cells[self.top] = item
         self.top += 1
+
+    def expect(self, count: int) -> None:
+        """Give up now if there is not the time or the room for so many more items."""
+        if count > self.clock.limit - self.clock.t:
+            out_of_time()
+        if count > len(self.cells) - self.top:
+            overflow()
 
     def extend(self, items: Sequence[int]) -> None:
         for item in items:

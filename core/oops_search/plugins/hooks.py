@@ -6,7 +6,7 @@ import pluggy
 
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.verifier import Verifier
-from oops_search.plugins.offers import LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.offers import Framer, LanguageSpec, Problem, SequenceFile
 
 PROJECT = "oops_search"
 API_VERSION = 1
@@ -37,6 +37,12 @@ def oops_problems() -> Iterable[Problem]:
 @hookspec
 def oops_verifiers() -> Iterable[Verifier]:
     """Verifiers, which any problem may use by name."""
+    raise NotImplementedError
+
+
+@hookspec
+def oops_framers() -> Iterable[Framer]:
+    """Ways for `solve` to turn examples into other searches."""
     raise NotImplementedError
 
 

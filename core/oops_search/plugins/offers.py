@@ -6,7 +6,9 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from oops_search.errors import InputError
+from oops_search.examples.model import Examples
 from oops_search.machine.machine import Case, Machine
+from oops_search.plugins.framings import Family, Framing
 
 
 @frozen
@@ -59,6 +61,14 @@ class Problem:
             picks = [*range(5), 10 + trained // 2, 20 + trained] if larger else []
             sizes = {larger[min(pick, len(larger) - 1)] for pick in picks}
         return [evolve((self.strict or self.case)(size), number=size) for size in sorted(sizes)]
+
+
+@frozen
+class Framer:
+    """`frame` looks at some examples, and suggests searches that may explain them."""
+
+    name: str
+    frame: Callable[[Examples], Iterable[Framing | Family]]
 
 
 @frozen

@@ -18,7 +18,7 @@ from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.language import Language
 from oops_search.machine.verifier import Verifier
 from oops_search.plugins import hooks
-from oops_search.plugins.offers import LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.offers import Framer, LanguageSpec, Problem, SequenceFile
 
 log = logging.getLogger("oops_search")
 
@@ -79,6 +79,7 @@ class Registry:
         self.languages = Catalog("language", LanguageSpec, self.broken)
         self.problems = Catalog("problem", Problem, self.broken)
         self.verifiers = Catalog("verifier", Verifier, self.broken)
+        self.framers = Catalog("framer", Framer, self.broken)
         self.sequences = Catalog("training sequence", SequenceFile, self.broken)
         self._assemble = cache(self._new_language)
         self._add(CORE, oops_search.builtin)
@@ -134,6 +135,7 @@ class Registry:
             "oops_languages": self.languages,
             "oops_problems": self.problems,
             "oops_verifiers": self.verifiers,
+            "oops_framers": self.framers,
             "oops_sequences": self.sequences,
         }
         offers = []

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from oops_search.kernel import native
+from oops_search.kernel.fingerprint import fingerprint
 from oops_search.kernel.layout import SNAPSHOTS, Layout
 from oops_search.kernel.memory import Memory
 from oops_search.machine.bias import Bias
@@ -38,15 +39,20 @@ class Engine:
         return Layout(Explorer, variants, self.take_turns)
 
     @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.layout)
+
+    @cached_property
     def kernel(self) -> Callable[[int], int]:
-        return native.load(self.layout, Explorer.explore, self.language.name)
+        return native.load(self.layout, self.fingerprint, Explorer.explore, self.language.name)
 
     def memory(self, machines: Sequence[Machine]) -> Memory:
         """The kernel's image of one machine for each case."""
         # A cell is logged at most once an epoch, and each choice point starts one.
         visits = SNAPSHOTS * len(machines) if self.take_turns else SNAPSHOTS + len(machines)
         memory = Memory(self.layout, machines, visits * self.layout.undone_size)
-        memory[Cases].count = memory[Cases].decisive = len(machines)
+        cases = memory[Cases]
+        cases.count = cases.decisive = cases.bar = len(machines)
         return memory
 
     def explore(self, memory: Memory) -> int:

@@ -18,6 +18,7 @@ class Counters(State):
     cut_one_case: int = shared()
     cut_feed: int = shared()
     cut_lookahead: int = shared()
+    cut_equal: int = shared()
 
 
 class Budget(State):
@@ -71,8 +72,10 @@ class Cases(State):
     count: int = shared()
     decisive: int = shared()
     """So many cases must be solved outright. A later one may overflow; exact replay settles it."""
+    bar: int = shared()
+    """A program that fails is still reported if it has solved so many cases, or has a journal."""
+    journal: Journal
     current: int = path()
-    solved: int = path()
 
     def run(self) -> int:
         while True:
@@ -85,6 +88,10 @@ class Cases(State):
             if self.current == self.count:
                 return SOLVED
             self.undo.enter(self.current)
+            self.machine.clock.limit += self.machine.task.grace
+
+    def is_notable(self) -> bool:
+        return self.current >= self.bar or self.journal.length > 0
 
     def passes(self, outcome: int) -> bool:
         return outcome == SOLVED or (outcome == UNDECIDED and self.current >= self.decisive)
@@ -94,6 +101,10 @@ class Ring(Cases):
     """The published schedule: the unsolved cases take turns, a token each."""
 
     done: int
+    solved: int = path()
+
+    def is_notable(self) -> bool:
+        return False
 
     def run(self) -> int:
         while True:
@@ -121,7 +132,6 @@ class Explorer(State):
     clock: Clock
     counters: Counters
     budget: Budget
-    journal: Journal
 
     probability: float = shared()
     """Of the empty prefix on the way in, and of the latest one on the way out."""
@@ -139,6 +149,9 @@ class Explorer(State):
     """At each depth, the children still to be tried. They start where those before them stop."""
     outcome: int = shared()
     last: int = shared()
+    passed: int = shared()
+    noted: int = shared()
+    """The length of the journal."""
 
     def explore(self) -> int:
         clock, counters, growth, undo = self.clock, self.counters, self.growth, self.undo
@@ -160,7 +173,7 @@ class Explorer(State):
                         cursor, stop = self.follow_route(depth, cursor, stop)
                     depth += 1
                     undo.save(depth)
-            elif outcome == SOLVED:
+            elif outcome == SOLVED or self.cases.is_notable():
                 reason = FOUND
                 break
             if counters.steps > self.quota or clock.stopped():
@@ -178,6 +191,7 @@ class Explorer(State):
 
         self.cursors[depth], self.stops[depth] = cursor, stop
         self.depth, self.outcome, self.probability, self.last = depth, outcome, p, growth.last()
+        self.passed, self.noted = self.cases.current, self.cases.journal.length
         if self.room:
             undo.restore(0)
         else:

@@ -4,7 +4,7 @@ A state is a context and the types on its stack. A token's probability is its sh
 the tokens from which a program can still be completed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
@@ -13,9 +13,8 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from oops_search.machine.instruction import Instruction, Token
-from oops_search.machine.language import CLOSE, END, Language
+from oops_search.machine.language import CLOSE, END
 from oops_search.machine.rules import Context, Kinds, Signature, apply
-from oops_search.machine.values import INT
 
 MAX_STACK = 4
 MAX_VARIABLES = 5
@@ -30,19 +29,21 @@ Floats = NDArray[np.float64]
 
 @frozen(eq=False)
 class Edges:
-    """`token` leads from `source` to `target`. If it opens blocks, `resume` follows them."""
+    """`symbol` leads from `source` to `target`. If it opens blocks, `resume` follows them."""
 
     source: Ints
-    token: Ints
+    symbol: Ints
     target: Ints
     resume: Ints
 
     def select(self, which: NDArray[np.bool_] | Ints) -> "Edges":
-        return Edges(self.source[which], self.token[which], self.target[which], self.resume[which])
+        return Edges(self.source[which], self.symbol[which], self.target[which], self.resume[which])
 
 
 class Grammar:
-    """The edges are sorted by source, then by `reach`, and those of a state start at `first`.
+    """The rules for some symbols: tokens with their weights, and None for each number.
+
+    The edges are sorted by source, then by `reach`, and those of a state start at `first`.
 
     With lookahead, `best` is the probability of the likeliest way to finish a state's block, and an
     edge's `reach` is the factor by which it lowers the probability of the best whole program. The
@@ -51,19 +52,16 @@ class Grammar:
 
     def __init__(
         self,
-        language: Language,
         signature: Signature,
-        weighted: tuple[tuple[int, float], ...],
+        symbols: tuple[tuple[Token | None, float], ...],
         penalty: float,
         lookahead: bool,
     ) -> None:
-        weights = dict(weighted)
-        tokens = {n: language.tokens.get(n) for n, weight in sorted(weights.items()) if weight}
-        self._states = states = _States(signature, tokens)
+        self._states = states = _States(signature, [token for token, _ in symbols])
         edges = states.edges()
-        live = _best(edges, np.ones(len(edges.token)), states.count) > 0
+        live = _best(edges, np.ones(len(edges.symbol)), states.count) > 0
         edges = edges.select(live[edges.target] & live[edges.resume])
-        weight = np.array([weights[n] for n in tokens])[np.searchsorted(list(tokens), edges.token)]
+        weight = np.array([weight for _, weight in symbols])[edges.symbol]
         chance = penalty * weight / np.bincount(edges.source, weight)[edges.source]
         self.best = _best(edges, chance, states.count) if lookahead else live.astype(float)
         reach = chance * self.best[edges.target] * self.best[edges.resume] / self.best[edges.source]
@@ -89,15 +87,17 @@ def _best(edges: Edges, chance: Floats, count: int) -> Floats:
 
 
 class _States:
-    def __init__(self, signature: Signature, tokens: Mapping[int, Token | None]) -> None:
+    def __init__(self, signature: Signature, tokens: Sequence[Token | None]) -> None:
         self.signature = signature
         self.tokens = tokens
-        instructions = [token for token in tokens.values() if isinstance(token, Instruction)]
-        kinds = [INT, *signature.takes, *signature.gives]
-        for instruction in instructions:
-            kinds += instruction.gives
-            kinds += [kind for block in instruction.blocks for kind in block.takes]
-        stacks = (s for n in range(MAX_STACK + 1) for s in product(dict.fromkeys(kinds), repeat=n))
+        instructions = [token for token in tokens if isinstance(token, Instruction)]
+        taken = dict.fromkeys(kind for instruction in instructions for kind in instruction.takes)
+        goals = [signature.gives, *(b.gives for each in instructions for b in each.blocks)]
+        # A value that nothing takes can only be a result.
+        stacks = [stack for n in range(MAX_STACK + 1) for stack in product(taken, repeat=n)]
+        stacks = list(
+            dict.fromkeys(stacks + [goal[:n] for goal in goals for n in range(len(goal) + 1)])
+        )
         self.stacks = {stack: i for i, stack in enumerate(stacks)}
         self.contexts = [Context(signature.takes)]
         self._offsets = {self.contexts[0]: len(SPECIAL)}
@@ -125,11 +125,11 @@ class _States:
 
     def _edges_in(self, context: Context) -> tuple[Ints, Ints, Ints, Ints]:
         offset = self.number(context)
-        after = np.array([self._after(context.effect(token)) for token in self.tokens.values()])
+        after = np.array([self._after(context.effect(token)) for token in self.tokens])
         target = np.where(after < 0, -1, after + offset)
         resume = np.full_like(target, FINAL)
         goal = self.stacks.get(context.blocks[0].gives if context.blocks else self.signature.gives)
-        for row, token in enumerate(self.tokens.values()):
+        for row, token in enumerate(self.tokens):
             if token is (CLOSE if context.blocks else END) and goal is not None:
                 following = context.following()
                 last = RETURN if context.blocks else FINAL
@@ -140,5 +140,4 @@ class _States:
                 resume[row] = target[row]
                 target[row, after[row] >= 0] = self.number(inside) if fits else -1
         stack, row_of = np.nonzero(target.T >= 0)
-        numbers = np.array(list(self.tokens))
-        return stack + offset, numbers[row_of], target[row_of, stack], resume[row_of, stack]
+        return stack + offset, row_of, target[row_of, stack], resume[row_of, stack]

@@ -11,8 +11,9 @@ from weakref import WeakKeyDictionary
 
 from oops_search.kernel.memory import Memory
 from oops_search.results import Progress
-from oops_search.search.engine import Engine
-from oops_search.search.settings import Effort, Settings
+from oops_search.search.alphabet import Alphabet
+from oops_search.search.loader import Loader
+from oops_search.search.settings import Effort, Settings, Shortcuts
 from oops_search.search.tree import Candidate, Route, Slice, Tree
 
 T = TypeVar("T")
@@ -72,13 +73,21 @@ class Workers:
         finally:
             self._deadline = outer
 
-    def prepare(self, engine: Engine) -> None:
-        """Get the engine's kernel, with the clock stopped: a compile is not search."""
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock for work that is done once and cached, such as a compile."""
         before = perf_counter()
         try:
-            _ = engine.kernel
+            yield
         finally:
             self._started += perf_counter() - before
+
+    def prepare(self, loader: Loader, shortcuts: Shortcuts) -> None:
+        """Get all that a tree needs from the cache, or make it."""
+        with self.paused():
+            _ = loader.engine.kernel
+            if loader.engine.language.typed:
+                Alphabet(loader).redundant(shortcuts.equal)
 
     def check(self) -> float:
         """Raise `TimeUp` if it is, or return how long to wait before checking again."""
@@ -104,7 +113,8 @@ class Workers:
 
         Close the iterator to abandon the phase.
         """
-        self.prepare(tree.engine)
+        with self.paused():
+            _ = tree.engine.kernel
         self._phase = phase
         self.check()
         if tree not in self._workspaces:

@@ -60,7 +60,8 @@ def run_compiled(engine: Engine, machine: Machine, steps: int, workers: Workers)
     except OverflowError:
         return Replay(Verdict.OVERFLOW, 0, machine)
     memory[Budget].phase, memory[Explorer].probability = steps, 1
-    workers.prepare(engine)
+    with workers.paused():
+        _ = engine.kernel
     try:
         workers.call(memory, lambda: engine.explore(memory))
     finally:

@@ -58,11 +58,15 @@ class Shortcuts:
     """Skip tokens that the stack cannot feed."""
     lookahead: bool = True
     """Skip tokens after which the program cannot afford to reach the verifier."""
+    equal: bool = True
+    """In a typed language, skip a formula that always equals a likelier one."""
     recheck: bool = True
     """Search for a task only if the latest solver, run as it is, fails it."""
 
 
-TEXTBOOK = Shortcuts(startup=0, one_case=False, feed=False, lookahead=False, recheck=False)
+TEXTBOOK = Shortcuts(
+    startup=0, one_case=False, feed=False, lookahead=False, equal=False, recheck=False
+)
 
 
 def _jobs(jobs: int | None) -> int:
@@ -102,5 +106,7 @@ class Effort:
     """Tokens that the stack could not feed."""
     cut_lookahead: int = 0
     """Tokens that could not have led to the verifier."""
+    cut_equal: int = 0
+    """Tokens that would have made a formula equal to a likelier one."""
     cut_recheck: int = 0
     """Tasks that needed no search."""

@@ -7,9 +7,10 @@ from attrs import field, frozen
 
 from oops_search.kernel.layout import SNAPSHOTS
 from oops_search.kernel.memory import Memory
+from oops_search.machine.interpreter import SOLVED
 from oops_search.machine.language import Program
 from oops_search.machine.machine import MAX_GROWTH, Case
-from oops_search.machine.parts import Code
+from oops_search.machine.parts import Code, Journal
 from oops_search.machine.state import fields_of
 from oops_search.machine.values import ARENA_CELLS
 from oops_search.search import typed, weighted
@@ -26,11 +27,14 @@ A route also names a subtree: the prefix, its later siblings, and all that grows
 
 @frozen(order=True)
 class Candidate:
-    """New tokens that solve every case in the kernel."""
+    """New tokens that solve every case in the kernel, or are notable for all that they fail."""
 
     route: Route
     tokens: Program = field(order=False)
     probability: float = field(order=False)
+    failed: int | None = field(order=False)
+    """The case that it fails, if any."""
+    journal: tuple[int, ...] = field(order=False)
 
 
 @frozen
@@ -52,16 +56,25 @@ def fits(case: Case) -> bool:
 class Tree:
     """The programs that begin with a loader's code, from its start to the end of its store.
 
-    The first `decisive` cases must be solved within 64 bits.
+    The first `decisive` cases must be solved within 64 bits. A program that fails is reported too
+    if it solves the first `bar` cases, or writes in the journal, which has room for `journal`
+    entries.
     """
 
     def __init__(
-        self, loader: Loader, cases: Sequence[Case], shortcuts: Shortcuts, decisive: int = 1
+        self,
+        loader: Loader,
+        cases: Sequence[Case],
+        shortcuts: Shortcuts,
+        decisive: int = 1,
+        journal: int = 0,
     ) -> None:
         assert loader.engine.take_turns != shortcuts.one_case
         self.engine = loader.engine
         self.free = loader.store.free
         self.startup = shortcuts.startup
+        self.bar = len(cases)
+        self._journal = journal
         memory = self.engine.memory([loader.load(case) for case in cases])
         if self.engine.language.typed:
             self._root = typed.configure(memory, loader, cases[0].signature, shortcuts)
@@ -70,20 +83,21 @@ class Tree:
         memory[Budget].startup = shortcuts.startup
         memory[Cases].decisive = decisive
         memory[Explorer].room = MAX_GROWTH
-        self._template = memory
+        self.memory = memory
         self._children = SNAPSHOTS * len(loader.weights)
 
     def workspace(self) -> Memory:
         """Memory for one thread."""
-        memory = self._template.copy()
+        memory = self.memory.copy()
         memory[Growth].choices = np.empty(self._children, np.int64)
         memory[Growth].chances = np.empty(self._children)
+        memory[Journal].entries = np.empty(self._journal, np.int64)
         return memory
 
     def explore(self, memory: Memory, phase: float, route: Route, quota: int) -> Slice:
         """Search a subtree to its end, to a candidate, or for `quota` steps."""
         explorer, counters = memory[Explorer], memory[Counters]
-        memory[Budget].phase = phase
+        memory[Budget].phase, memory[Cases].bar = phase, self.bar
         explorer.probability, explorer.quota = self._root, quota
         explorer.route, explorer.routed = route, len(route)
         reason = self.engine.explore(memory)
@@ -101,4 +115,6 @@ class Tree:
         if reason != FOUND:
             return Slice(None, rest, counts)
         tokens = tuple(memory[Code].tokens[self.free : explorer.last + 1].tolist())
-        return Slice(Candidate(here, tokens, explorer.probability), rest, counts)
+        failed = None if explorer.outcome == SOLVED else explorer.passed
+        journal = tuple(memory[Journal].entries[: explorer.noted].tolist())
+        return Slice(Candidate(here, tokens, explorer.probability, failed, journal), rest, counts)

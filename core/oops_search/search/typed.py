@@ -2,71 +2,131 @@
 
 from functools import lru_cache
 
+import numpy as np
+
 from oops_search.kernel.layout import SNAPSHOTS
 from oops_search.kernel.memory import Memory
 from oops_search.machine.rules import Signature
-from oops_search.machine.state import Cells, Reals, path, shared, table
+from oops_search.machine.state import Cells, Reals, State, path, shared, table
+from oops_search.search.alphabet import Alphabet
 from oops_search.search.explorer import Growth
 from oops_search.search.grammar import FINAL, RETURN, Grammar
 from oops_search.search.loader import Loader
 from oops_search.search.settings import Shortcuts
 
+FIRST = 3
+"""The position of the first new token. Before it come a value that is prolonged, and margins."""
+POSITIONS = FIRST + SNAPSHOTS
+
+
+class Formulas(State):
+    """For each position, the formula that ends there, as far as `Alphabet.redundant` needs it.
+
+    A position is written before it is read and never by a later token, so this needs no undo.
+    """
+
+    arities: Cells = table()
+    costs: Cells = table()
+    redundant: Cells = table()
+    known: int = shared()
+    words: int = shared()
+
+    heads: Cells = shared(POSITIONS)
+    starts: Cells = shared(POSITIONS)
+    spent: Cells = shared(POSITIONS)
+    """The cost of all the tokens so far."""
+
+    def note(self, position: int, symbol: int) -> None:
+        start = position
+        for _ in range(self.arities[symbol]):
+            start = self.starts[start - 1]
+        self.starts[position], self.heads[position] = start, min(symbol, self.known)
+        self.spent[position] = self.spent[position - 1] + self.costs[symbol]
+
+    def close(self, position: int, opener: int) -> None:
+        self.starts[position], self.heads[position] = self.starts[opener], self.heads[opener]
+
+    def row(self, top: int) -> int:
+        """Where the mask of the symbols that are redundant after this position starts."""
+        below = self.starts[top] - 1
+        excess = self.spent[top] - 2 * self.spent[below] + self.spent[self.starts[below] - 1]
+        greater = 2 * excess + (self.heads[top] > self.heads[below]) > 0
+        return ((self.heads[below] * (self.known + 1) + self.heads[top]) * 2 + greater) * self.words
+
 
 class Typed(Growth):
     """Walks a `Grammar`. A child is one of its edges."""
 
+    formulas: Formulas
     first: Cells = table()
-    tokens: Cells = table()
+    symbols: Cells = table()
     targets: Cells = table()
     resumes: Cells = table()
     reaches: Reals = table()
+    tokens: Cells = table()
 
     origin: int = shared()
-    """The address before the first new token."""
-    length: int = path()
+    """A position's address, less the position."""
+    position: int = path()
     state: int = path()
     opener: int = path()
     """The position of the token whose block is being written, or 0."""
-    # Indexed by an opener's position. Nothing on the path can overwrite these, so they need no
-    # undo.
-    outer: Cells = shared(SNAPSHOTS)
-    after: Cells = shared(SNAPSHOTS)
+    outer: Cells = shared(POSITIONS)
+    after: Cells = shared(POSITIONS)
+    """At an opener's position: the opener around it, and the state that follows its blocks."""
 
     def branch(self, p: float, top: int) -> int:
         need = self.budget.floor() / p
-        edge, stop = self.first[self.state], self.first[self.state + 1]
+        first, stop = self.first[self.state], self.first[self.state + 1]
+        row, edge, start = self.formulas.row(self.position), first, top
         while edge < stop and self.reaches[edge] >= need:
+            symbol = self.symbols[edge]
             self.choices[top], self.chances[top] = edge, p * self.reaches[edge]
-            top += 1
+            top += 1 - (self.formulas.redundant[row + (symbol >> 6)] >> (symbol & 63) & 1)
             edge += 1
+        self.counters.cut_equal += edge - first - (top - start)
         self.counters.cut_lookahead += stop - edge
         return top
 
     def append(self, choice: int) -> None:
-        self.length += 1
-        self.code.tokens[self.last()] = self.tokens[choice]
-        self.state = self.targets[choice]
+        symbol, position = self.symbols[choice], self.position + 1
+        self.position, self.state = position, self.targets[choice]
+        self.code.tokens[self.last()] = self.tokens[symbol]
+        self.formulas.note(position, symbol)
         if self.resumes[choice] != FINAL:
-            self.outer[self.length], self.after[self.length] = self.opener, self.resumes[choice]
-            self.opener = self.length
+            self.outer[position], self.after[position] = self.opener, self.resumes[choice]
+            self.opener = position
         elif self.state == RETURN:
+            self.formulas.close(position, self.opener)
             self.state, self.opener = self.after[self.opener], self.outer[self.opener]
         if not self.opener:
             self.code.frontier = self.last()
 
     def last(self) -> int:
-        return self.origin + self.length
+        return self.origin + self.position
 
 
 def configure(memory: Memory, loader: Loader, signature: Signature, shortcuts: Shortcuts) -> float:
     """Prepare to grow the loader's code, and return the probability to start from."""
-    weights, penalty = tuple(loader.weights.items()), loader.prior.length_penalty
-    grammar = _grammar(loader.engine.language, signature, weights, penalty, shortcuts.lookahead)
+    alphabet = Alphabet(loader)
+    grammar = _grammar(
+        signature, alphabet.symbols, loader.prior.length_penalty, shortcuts.lookahead
+    )
     growth, edges = memory[Typed], grammar.edges
-    growth.first, growth.reaches = grammar.first, grammar.reach
-    growth.tokens, growth.targets, growth.resumes = edges.token, edges.target, edges.resume
-    growth.origin = loader.store.free - 1
+    growth.first, growth.reaches, growth.tokens = grammar.first, grammar.reach, alphabet.numbers
+    growth.symbols, growth.targets, growth.resumes = edges.symbol, edges.target, edges.resume
+    growth.position, growth.origin = FIRST - 1, loader.store.free - FIRST
     growth.state = grammar.start(signature.gives if loader.start < loader.store.free else ())
+
+    formulas = memory[Formulas]
+    formulas.redundant = alphabet.redundant(shortcuts.equal)
+    formulas.known, formulas.words = alphabet.known, alphabet.words
+    formulas.costs = alphabet.costs
+    # Only a program of pure instructions is a formula.
+    formulas.arities = np.multiply(alphabet.arities, alphabet.pure)
+    # A prolonged value is greater than any other, so no rule asks for it to move.
+    formulas.heads, formulas.starts = [alphabet.known] * FIRST, [1, 1, 2]
+    formulas.spent = [0, 0, 1 << 40]
     return float(grammar.best[growth.state])
 
 

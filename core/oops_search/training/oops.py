@@ -66,6 +66,7 @@ class Oops:
             self.workers.effort.cut_recheck += 1
             return True
         halves = self._halves() if prolong else self._halves()[-1:]
+        self.workers.prepare(halves[0].loader, self.shortcuts)
         trees = [Tree(half.loader, self._order(half.tasks), self.shortcuts) for half in halves]
         for phase in phases(self.shortcuts.startup):
             for half, tree in zip(halves, trees, strict=True):

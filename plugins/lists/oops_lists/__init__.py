@@ -1,20 +1,17 @@
 """Lists of integers."""
 
-from oops_search import Builder, InstructionSet, List, hookimpl
+from oops_lists.framings import frame
+from oops_lists.instructions import lists
+from oops_search import Framer, InstructionSet, hookimpl
 
 OOPS_API = 1
-
-lists = InstructionSet("lists", typed=True)
-
-
-@lists(weight=3)
-def upto(n: int, out: Builder) -> List:
-    """1, 2, ..., n."""
-    for i in range(1, n + 1):
-        out.append(i)
-    return out.done()
 
 
 @hookimpl
 def oops_instruction_sets() -> list[InstructionSet]:
     return [lists]
+
+
+@hookimpl
+def oops_framers() -> list[Framer]:
+    return [Framer("lists", frame)]

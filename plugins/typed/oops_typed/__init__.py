@@ -8,4 +8,4 @@ OOPS_API = 1
 @hookimpl
 def oops_languages() -> list[LanguageSpec]:
     doc = "Postfix and statically typed, with blocks for loops and conditions."
-    return [LanguageSpec("typed", ["integers", "lists"], doc)]
+    return [LanguageSpec("typed", ["integers", "lists", "sequences"], doc)]

@@ -1,0 +1,228 @@
+"""`solve` and `mine` on outside task sets.
+
+    python benchmarks/solve.py DATA [PART ...]
+
+DATA holds lists/list_tasks.json (DreamCoder's list tasks) and, from the OEIS, oeis/stripped.gz and
+oeis/core_ids.txt. A line for each task goes to standard error, and the figures to standard output.
+"""
+
+import json
+import multiprocessing
+import os
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from math import factorial, gcd
+from pathlib import Path
+from time import perf_counter
+
+from oops_search import Sandbox, Settings, solve
+from oops_sequences.oeis import read_stripped, terms_of
+
+SECONDS = float(os.environ.get("SECONDS_EACH", 10))
+
+
+def attempt(name, shown, everything, seconds=SECONDS):
+    """Solve from what is shown. Returns the status, and whether the answer is right on everything."""
+    solution = solve(shown, Settings(time=seconds, jobs=2))
+    f = solution.python and Sandbox(solution.python)
+    frozen = [[tuple(v) if isinstance(v, list) else v for v in pair] for pair in everything]
+    right = bool(f) and all(f([x], 10**8) == y for x, y in frozen)
+    print(
+        name, solution.status, right, f"{solution.seconds:.2f}", solution.program, file=sys.stderr
+    )
+    return solution.status, right
+
+
+def tally(title, outcomes):
+    counts = Counter(outcomes)
+    right = sum(count for (_, correct), count in counts.items() if correct)
+    yield title, f"{right} of {counts.total()}"
+    wrong = counts["solved", False]
+    yield (
+        "... `solved` but wrong on what was not shown",
+        f"{wrong} of {wrong + counts['solved', True]}",
+    )
+
+
+def lists(data):
+    tasks = json.loads((data / "lists" / "list_tasks.json").read_text())
+    pairs = {task["name"]: [(e["i"], e["o"]) for e in task["examples"]] for task in tasks}
+    yield from tally("List tasks", (attempt(name, p[:10], p) for name, p in pairs.items()))
+
+
+def core_sequences(data):
+    sequences = read_stripped(data / "oeis" / "stripped.gz")
+    ids = (data / "oeis" / "core_ids.txt").read_text().split()
+    return {name: terms_of(sequences[name]) for name in ids}
+
+
+def sequence_outcomes(sequences):
+    for name, terms in sequences.items():
+        yield attempt(name, terms[: 2 * len(terms) // 3], list(enumerate(terms)))
+
+
+def core(data):
+    yield from tally("Core sequences", sequence_outcomes(core_sequences(data)))
+
+
+def others(data):
+    """A seeded sample of the other sequences, for tuning that leaves the core ones unseen."""
+    sequences = read_stripped(data / "oeis" / "stripped.gz")
+    names = random.Random(0).sample(sorted(sequences.keys() - core_sequences(data).keys()), 150)
+    yield from tally(
+        "Other sequences", sequence_outcomes({n: terms_of(sequences[n]) for n in names})
+    )
+
+
+def guess_with_sympy(terms, guesser):
+    import sympy
+    from sympy.concrete.guess import guess, guess_generating_function_rational
+
+    shown = [sympy.Integer(term) for term in terms[: 2 * len(terms) // 3]]
+    if guesser == "recurrence":
+        coefficients = sympy.SeqPer(
+            shown, (sympy.Symbol("n"), 0, len(shown) - 1)
+        ).find_linear_recurrence(len(shown))
+        while coefficients and len(shown) < len(terms):
+            shown.append(sum(c * shown[-1 - i] for i, c in enumerate(coefficients)))
+        return shown == terms
+    if guesser == "generating function":
+        x = sympy.Symbol("x")
+        found = guess_generating_function_rational(shown, X=x)
+        series = found and sympy.Poly(sympy.series(found, x, 0, len(terms)).removeO(), x)
+        return bool(found) and [series.nth(i) for i in range(len(terms))] == terms
+    i = sympy.Symbol("i0")
+    return any(
+        [f.subs(i, n + 1).doit() for n in range(len(terms))] == terms for f in guess(shown[:16])
+    )
+
+
+def sympy(data):
+    """Each of SymPy's three guessers has the same time as `solve`. Any one may be right."""
+    import sympy as _  # noqa: F401 (the forks inherit it)
+
+    def works(terms, guesser):
+        def child():
+            sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+            sys.exit(0 if guess_with_sympy(terms, guesser) else 1)
+
+        process = multiprocessing.get_context("fork").Process(target=child)
+        process.start()
+        process.join(SECONDS)
+        process.kill()
+        process.join()
+        return process.exitcode == 0
+
+    guessers, sequences = ("recurrence", "generating function", "guess"), core_sequences(data)
+    right = sum(any(works(terms, each) for each in guessers) for terms in sequences.values())
+    yield "SymPy's guessers on the core sequences", f"{right} of {len(sequences)}"
+
+
+def command(*arguments):
+    started = perf_counter()
+    line = [
+        sys.executable,
+        "-m",
+        "oops_search",
+        *map(str, arguments),
+        "--fresh",
+        "--jobs",
+        "2",
+        "--json",
+    ]
+    result = json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=False).stdout)
+    return result, perf_counter() - started
+
+
+def quick(data):
+    rng = random.Random(0)
+    fibonacci = [0, 1]
+    while len(fibonacci) < 12:
+        fibonacci.append(sum(fibonacci[-2:]))
+    some_lists = [[rng.randint(0, 20) for _ in range(rng.randint(2, 7))] for _ in range(10)]
+    some_pairs = [[k * rng.randint(1, 12), k * rng.randint(1, 12)] for k in range(1, 11)]
+    tasks = {
+        "Factorial": [factorial(n) for n in range(10)],
+        "Fibonacci": fibonacci,
+        "Sums of squares": [sum(i * i for i in range(n + 1)) for n in range(10)],
+        "2ⁿ − 1": [2**n - 1 for n in range(10)],
+        "gcd": [{"inputs": pair, "output": gcd(*pair)} for pair in some_pairs],
+        "List sum": [{"input": xs, "output": sum(xs)} for xs in some_lists],
+        "List reverse": [{"input": xs, "output": xs[::-1]} for xs in some_lists],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "task.json")
+        for name, task in tasks.items():
+            path.write_text(json.dumps(task))
+            runs = [command("solve", path) for _ in range(4)][1:]
+            assert all(result["status"] == "solved" for result, _ in runs), runs
+            search = statistics.median(result["seconds"] for result, _ in runs)
+            yield (
+                name,
+                f"{search:.2f} s; the whole command {statistics.median(s for _, s in runs):.2f} s",
+            )
+
+
+def random_task(rng):
+    count, high = rng.choice([5, 6, 8, 10, 12, 20, 30]), rng.choice([1, 3, 9, 20, 100, 1000, 10**6])
+
+    def numbers(size=count, top=high):
+        return [rng.randint(0, top) for _ in range(size)]
+
+    def some_list():
+        return numbers(rng.randint(1, 6), max(high, 20))
+
+    inputs = rng.sample(range(100), count)
+    return rng.choice(
+        [
+            numbers,
+            lambda: sorted(numbers(top=max(high, 5 * count))),
+            lambda: [x - high // 2 for x in numbers()],
+            lambda: list(zip(inputs, numbers(), strict=True)),
+            lambda: [((x, rng.randint(0, 50)), y) for x, y in zip(inputs, numbers(), strict=True)],
+            lambda: [([x, *some_list()], rng.random() < 0.5) for x in inputs],
+            lambda: [([x, *some_list()], rng.randint(0, high)) for x in inputs],
+            lambda: [([x, *some_list()], some_list()) for x in inputs],
+        ]
+    )()
+
+
+def noise(data):
+    """A chance fit that counts as `solved` is a short one, so it turns up early or never."""
+    rng = random.Random(0)
+    statuses = Counter(attempt("noise", random_task(rng), [], seconds=1)[0] for _ in range(200))
+    yield (
+        "Random sequences and tables reported as `solved`, 1 s each",
+        f"{statuses['solved']} of 200",
+    )
+
+
+def mine(data):
+    sequences = read_stripped(data / "oeis" / "stripped.gz")
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "found.jsonl")
+        result, _ = command(
+            "mine", data / "oeis" / "stripped.gz", "--time", 60 * SECONDS, "--out", out
+        )
+        found = [json.loads(line) for line in out.read_text().splitlines()]
+    for each in found:
+        exec(each["python"], space := {})
+        terms = terms_of(sequences[each["id"]])
+        assert [space["f"](n) for n in range(len(terms))] == terms, each
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    yield f"`oops mine`, {result['seconds']:.0f} s", f"{len(found):,} sequences; {peak:.0f} MB"
+
+
+PARTS = {part.__name__: part for part in (quick, lists, core, others, noise, sympy, mine)}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not PARTS.keys() >= set(sys.argv[2:]):
+        sys.exit(f"{__doc__}\nThe parts: {', '.join(PARTS)}")
+    for name in sys.argv[2:] or PARTS:
+        for what, figure in PARTS[name](Path(sys.argv[1])):
+            print(f"| {what} | {figure} |", flush=True)

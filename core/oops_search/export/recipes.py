@@ -1,0 +1,133 @@
+"""An instruction as Python statements: its template, or its own body less the machine's parts."""
+
+import ast
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from textwrap import dedent
+from types import FunctionType, ModuleType
+from typing import Any
+
+from attrs import frozen
+
+from oops_search.errors import InputError
+from oops_search.machine.instruction import Instruction
+from oops_search.machine.values import Builder, bounded
+
+
+@frozen(eq=False)
+class Recipe:
+    """Statements that end by returning the value, in terms of `parameters` and global names."""
+
+    parameters: tuple[str, ...]
+    body: list[ast.stmt]
+    assigned: frozenset[str]
+    """The names that the statements bind."""
+    globals: Mapping[str, Any]
+    """What the other names refer to, apart from builtins."""
+
+    @property
+    def is_expression(self) -> bool:
+        return len(self.body) == 1 and isinstance(self.body[0], ast.Return)
+
+
+@lru_cache(maxsize=1024)
+def recipes_of(instruction: Instruction) -> list[Recipe]:
+    """The ways to write an instruction, the neatest first."""
+    function, parameters = instruction.function, instruction.parameters
+    names = tuple(name for name, kind in parameters.items() if not isinstance(kind, type))
+    recipes = []
+    if instruction.python:
+        *body, last = ast.parse(dedent(instruction.python)).body
+        last = ast.Return(last.value) if isinstance(last, ast.Expr) else last
+        recipes.append(_recipe(function, names, [*body, last]))
+    if not recipes or (instruction.blocks and recipes[0].is_expression):
+        builders = [name for name, kind in parameters.items() if kind is Builder]
+        body = _Unplug(function, builders).body()
+        recipes.append(_recipe(function, names, body))
+    return recipes
+
+
+@lru_cache(maxsize=1024)
+def recipe_of_helper(function: Callable[..., Any]) -> Recipe:
+    return _recipe(
+        function, tuple(inspect.signature(function).parameters), _Unplug(function, []).body()
+    )
+
+
+def _recipe(
+    function: Callable[..., Any], parameters: tuple[str, ...], body: list[ast.stmt]
+) -> Recipe:
+    nodes = [node for statement in body for node in ast.walk(statement)]
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    assigned = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
+    assigned |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    assigned |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    space = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
+    free = {}
+    for name in sorted({node.id for node in names} - assigned - {*parameters}):
+        # A template may use a standard module that the instruction has no need to import.
+        if name in space or name in sys.stdlib_module_names:
+            free[name] = space[name] if name in space else ModuleType(name)
+            if not _is_exportable(free[name]):
+                raise InputError(
+                    f"{function.__name__} uses {name}, which is not in the standard library; "
+                    "give it a `python` template"
+                )
+    return Recipe(parameters, body, frozenset(assigned), free)
+
+
+def _is_exportable(value: object) -> bool:
+    if isinstance(value, ModuleType):
+        return value.__name__ in sys.stdlib_module_names
+    return isinstance(value, int | float | tuple | FunctionType) or inspect.isbuiltin(value)
+
+
+class _Unplug(ast.NodeTransformer):
+    """Makes a builder a list, and drops the calls that only charge for time or check a value."""
+
+    def __init__(self, function: Callable[..., Any], builders: list[str]) -> None:
+        self.function = function
+        self.builders = builders
+
+    def body(self) -> list[ast.stmt]:
+        try:
+            definition = ast.parse(dedent(inspect.getsource(self.function))).body[0]
+        except OSError:
+            raise InputError(
+                f"Python has no source for {self.function.__name__}; give it a `python` template"
+            ) from None
+        assert isinstance(definition, ast.FunctionDef)
+        self.generic_visit(definition)
+        return [
+            *ast.parse("\n".join(f"{name} = []" for name in self.builders)).body,
+            *definition.body,
+        ]
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        kept = self._builder_method(node.value) in ("append", "extend", "insert")
+        return self.generic_visit(node) if kept else None
+
+    def visit_If(self, node: ast.If) -> ast.AST | None:
+        self.generic_visit(node)
+        if not node.body and node.orelse:
+            return ast.If(ast.UnaryOp(ast.Not(), node.test), node.orelse, [])
+        return node if node.body else None
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.func, ast.Attribute) and self._builder_method(node) in ("done", "items"):
+            return node.func.value
+        if (
+            isinstance(node.func, ast.Name)
+            and self.function.__globals__.get(node.func.id) is bounded
+        ):
+            return node.args[0]
+        return node
+
+    def _builder_method(self, node: ast.expr) -> str | None:
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(owner), method)) if owner in self.builders:
+                return method
+        return None

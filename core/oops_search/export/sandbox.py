@@ -1,0 +1,106 @@
+"""Runs exported source with exact integers and a budget, so that no program can hang the check."""
+
+import ast
+import builtins
+import math
+from collections.abc import Callable, Iterable, Sized
+from types import SimpleNamespace
+from typing import Any
+
+from oops_search.examples.model import Value
+from oops_search.machine.interpreter import FAULTS
+from oops_search.machine.parts import OutOfTime
+from oops_search.machine.state import require
+from oops_search.machine.values import bounded, expect_power
+
+STEPS = 2_000_000
+"""The default budget of one call, in turns of loops: a fraction of a second."""
+_GROWTH = {ast.Mult: "times", ast.Pow: "power"}
+
+
+class Sandbox:
+    """The function `f` of some source. A call gives None if it fails or runs out of steps."""
+
+    def __init__(self, source: str) -> None:
+        self.steps = self.left = 0
+        tree = ast.fix_missing_locations(_Meter().visit(ast.parse(source)))
+        space: dict[str, Any] = {"_meter": self, "range": self.range}
+        exec(compile(tree, "<export>", "exec"), space)
+        space["math"] = SimpleNamespace(**vars(math) | {"comb": self.comb, "prod": self.prod})
+        self.function: Callable[..., Any] = space["f"]
+
+    def __call__(self, inputs: Iterable[Value], steps: int = STEPS) -> Value | None:
+        self.steps = self.left = steps
+        try:
+            result = self.function(*(list(v) if isinstance(v, tuple) else v for v in inputs))
+            return tuple(result) if isinstance(result, list) else bounded(result)
+        except (OutOfTime, RecursionError, *FAULTS):
+            return None
+
+    @property
+    def spent(self) -> int:
+        """By the latest call."""
+        return self.steps - self.left
+
+    def spend(self, steps: int = 1) -> bool:
+        self.left -= steps
+        if self.left < 0:
+            raise OutOfTime
+        return True
+
+    def each(self, items: Iterable[Any]) -> Iterable[Any]:
+        if isinstance(items, Sized):
+            self.spend(1 + len(items))
+            return items
+        return (item for item in items if self.spend())
+
+    def range(self, *bounds: int) -> builtins.range:
+        numbers = range(*bounds)
+        self.spend(len(numbers))
+        return numbers
+
+    def times(self, x: Any, y: Any) -> Any:
+        if isinstance(x, list) or isinstance(y, list):
+            self.spend(max(0, len(x) * y if isinstance(x, list) else x * len(y)))
+            return x * y
+        return bounded(x * y)
+
+    def power(self, x: int, y: int) -> int:
+        require(y >= 0)
+        expect_power(x, y)
+        return bounded(x**y)
+
+    def comb(self, n: int, k: int) -> int:
+        expect_power(n, min(k, n - k))
+        self.spend(max(0, min(k, n - k)))
+        return bounded(math.comb(n, k))
+
+    def prod(self, factors: Iterable[int]) -> int:
+        result = 1
+        for factor in factors:
+            result = bounded(result * factor)
+        return result
+
+
+def _metered(method: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(
+        ast.Attribute(ast.Name("_meter", ast.Load()), method, ast.Load()), [*arguments], []
+    )
+
+
+class _Meter(ast.NodeTransformer):
+    """Sends through the sandbox whatever can repeat, or make a value grow quickly."""
+
+    def visit(self, node: ast.AST) -> Any:
+        self.generic_visit(node)
+        match node:
+            case ast.For() | ast.comprehension():
+                node.iter = _metered("each", node.iter)
+            case ast.While():
+                node.test = ast.BoolOp(ast.And(), [_metered("spend"), node.test])
+            case ast.BinOp(left, sign, right) if type(sign) in _GROWTH:
+                return _metered(_GROWTH[type(sign)], left, right)
+            case ast.AugAssign(ast.Name(name) as target, sign, value) if type(sign) in _GROWTH:
+                old = ast.Name(name, ast.Load())
+                return ast.Assign([target], _metered(_GROWTH[type(sign)], old, value))
+        return node

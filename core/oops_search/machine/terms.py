@@ -1,0 +1,133 @@
+"""Typed programs of pure instructions as trees, which are easier to rearrange than tokens."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from attrs import frozen
+
+from oops_search.machine.instruction import Instruction
+from oops_search.machine.language import (
+    ARGUMENT_NAMES,
+    CLOSE,
+    END,
+    LITERAL,
+    Language,
+    Program,
+    Variable,
+)
+
+
+@frozen(eq=False)
+class Var:
+    """A variable, known by its identity."""
+
+
+@frozen
+class Call:
+    name: str
+    arguments: tuple["Term", ...]
+    blocks: tuple["Function", ...] = ()
+
+
+Term = Call | Var | int
+
+
+@frozen
+class Function:
+    """A whole program, or a block. Calling it on terms puts them in place of its variables."""
+
+    variables: tuple[Var, ...]
+    body: Term
+
+    @staticmethod
+    def of(body: Callable[..., Term], arity: int | None = None) -> "Function":
+        variables = tuple(
+            Var() for _ in range(body.__code__.co_argcount if arity is None else arity)
+        )
+        return Function(variables, body(*variables))
+
+    def __call__(self, *arguments: Term) -> Term:
+        return _substitute(self.body, dict(zip(self.variables, arguments, strict=False)))
+
+    def instructions(self) -> set[str]:
+        return {term.name for term in walk(self.body) if isinstance(term, Call)}
+
+    def uses(self, index: int) -> bool:
+        return any(term is self.variables[index] for term in walk(self.body))
+
+
+def call(name: str, *operands: Term | Callable[..., Term]) -> Term:
+    """Apply an instruction, with lambdas for its blocks: `call("map", xs, lambda x: ...)`."""
+    arguments = tuple(operand for operand in operands if not callable(operand))
+    return Call(name, arguments, tuple(Function.of(block) for block in operands if callable(block)))
+
+
+def plus(term: Term, n: int) -> Term:
+    """`term + n`, folded into any number that the term itself ends by adding."""
+    match term:
+        case int():
+            return term + n
+        case Call("inc" | "dec" as name, (inner,)):
+            return plus(inner, n + (1 if name == "inc" else -1))
+        case Call("add" | "sub" as name, (inner, int(m))):
+            return plus(inner, n + (m if name == "add" else -m))
+    if abs(n) == 1:
+        return Call("inc" if n > 0 else "dec", (term,))
+    return Call("add" if n > 0 else "sub", (term, abs(n))) if n else term
+
+
+def walk(term: Term) -> Iterator[Term]:
+    yield term
+    if isinstance(term, Call):
+        for part in (*term.arguments, *(block.body for block in term.blocks)):
+            yield from walk(part)
+
+
+def _substitute(term: Term, values: Mapping[Var, Term]) -> Term:
+    if not isinstance(term, Call):
+        return values.get(term, term) if isinstance(term, Var) else term
+    arguments = tuple(_substitute(argument, values) for argument in term.arguments)
+    blocks = tuple(Function(b.variables, _substitute(b.body, values)) for b in term.blocks)
+    changed = Call(term.name, arguments, blocks)
+    return plus(changed, 0) if term.name in ("inc", "dec", "add", "sub") else changed
+
+
+def to_function(language: Language, program: Program, arity: int) -> Function:
+    """The tree of a well-typed program."""
+    arguments, numbers = tuple(Var() for _ in range(arity)), iter(program)
+
+    def block(scope: tuple[Var, ...]) -> Term:
+        stack: list[Term] = []
+        while (token := language.tokens.get(number := next(numbers))) not in (CLOSE, END):
+            if isinstance(token, Variable):
+                stack.append(scope[-1 - token.index] if token.local else arguments[token.index])
+            elif isinstance(token, Instruction):
+                rest = len(stack) - len(token.takes)
+                bound = [tuple(Var() for _ in each.takes) for each in token.blocks]
+                blocks = tuple(Function(variables, block(scope + variables)) for variables in bound)
+                stack[rest:] = [Call(token.name, tuple(stack[rest:]), blocks)]
+            else:
+                stack.append(number - LITERAL)
+        return stack[0]
+
+    return Function(arguments, block(()))
+
+
+def spell(function: Function) -> str:
+    """The program of a tree, as text."""
+
+    def names(term: Term, scope: tuple[Var, ...]) -> Iterator[str]:
+        if isinstance(term, Call):
+            for argument in term.arguments:
+                yield from names(argument, scope)
+            yield term.name
+            for block in term.blocks:
+                yield from names(block.body, scope + block.variables)
+                yield CLOSE.name
+        elif isinstance(term, int):
+            yield str(term)
+        elif term in scope:
+            yield f"v{scope[::-1].index(term)}"
+        else:
+            yield ARGUMENT_NAMES[function.variables.index(term)]
+
+    return " ".join([*names(function.body, ()), END.name])

@@ -1,0 +1,81 @@
+"""The symbols that a typed search may write, and the table of those that would be redundant."""
+
+import hashlib
+import logging
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oops_search.kernel import cache
+from oops_search.machine.instruction import Instruction, Token
+from oops_search.machine.language import LITERAL, Variable
+from oops_search.machine.machine import Case
+from oops_search.search import equalities
+from oops_search.search.equalities import Prover, cost_of
+from oops_search.search.loader import Loader
+
+log = logging.getLogger("oops_search")
+
+
+class Alphabet:
+    """Symbols are numbered from 0. The first `known` are the language's own; numbers follow.
+
+    Rules speak only of the language's own symbols, so that one table serves for any numbers.
+    """
+
+    def __init__(self, loader: Loader) -> None:
+        self.loader = loader
+        language = loader.engine.language
+        weights = {number: weight for number, weight in loader.weights.items() if weight}
+        self.numbers = list(weights)
+        self.symbols = tuple((language.tokens.get(number), w) for number, w in weights.items())
+        self.known = sum(n in language.tokens or n - LITERAL in language.constants for n in weights)
+        # All variables cost the same, so that a search may weigh them as it likes.
+        self.costs = [cost_of(t.weight if isinstance(t, Variable) else w) for t, w in self.symbols]
+        self.arities = [len(t.takes) if isinstance(t, Instruction) else 0 for t, _ in self.symbols]
+        self.words = len(weights) // 64 + 1
+
+    @property
+    def pure(self) -> bool:
+        return all(token.pure for token, _ in self.symbols if isinstance(token, Instruction))
+
+    def redundant(self, wanted: bool = True) -> NDArray[np.int64]:
+        """Masks of the symbols to skip, by the last symbols of the top two values on the stack.
+
+        The axes are: the one below; the top one; whether the top one is greater; the mask's words.
+        The index `known` stands for any other symbol.
+        """
+        table = np.zeros((self.known + 1, self.known + 1, 2, 64 * self.words), bool)
+        if wanted and self.pure:
+            table[..., : self.known] = self._bans()
+        return np.packbits(table, axis=-1, bitorder="little").view("<i8")
+
+    def _bans(self) -> NDArray[np.bool_]:
+        known = self.known
+        shape = (known + 1, known + 1, 2, known)
+        about = (self.loader.engine.fingerprint, self.numbers[:known], self.costs[:known])
+        sources = Path(__file__).read_bytes() + Path(equalities.__file__).read_bytes()
+        name = hashlib.sha256(repr(about).encode() + sources).hexdigest()[:32]
+        if stored := cache.read(name):
+            return (
+                np.unpackbits(np.frombuffer(stored, np.uint8), count=np.prod(shape)).reshape(shape)
+                > 0
+            )
+        log.info("Testing which formulas are equal. This happens once.")
+        rules, table = self.prover().rules(), np.zeros(shape, bool)
+        for symbol, *heads in rules.banned:
+            table[*(slice(None) if head is None else head for head in heads), :, symbol] = True
+        table[:, :, 1, list(rules.commutative)] = True
+        for leaf, (token, _) in enumerate(self.symbols[:known]):
+            if token is None or isinstance(token, Variable):
+                table[leaf, leaf, :, list(rules.doubled)] = True
+        with suppress(OSError):
+            cache.write(name, np.packbits(table).tobytes())
+        return table
+
+    def prover(self, seed: int = 0) -> Prover:
+        pairs = zip(self.symbols[: self.known], self.numbers, strict=False)
+        symbols: list[Token | int] = [token or number - LITERAL for (token, _), number in pairs]
+        return Prover(symbols, self.costs[: self.known], self.loader.load(Case()), seed)

@@ -1,0 +1,226 @@
+"""Levin search over several framings at once, each with its share of every phase."""
+
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import cache, cached_property, partial
+from typing import Self
+
+from attrs import evolve, frozen
+
+from oops_search.examples.model import Example
+from oops_search.export.writer import to_python
+from oops_search.machine.language import LITERAL
+from oops_search.machine.machine import Case, Store
+from oops_search.machine.terms import Function, to_function
+from oops_search.plugins.framings import Draft, Family, Framing, Match, reduced
+from oops_search.plugins.registry import Plugin, Registry
+from oops_search.results import Progress
+from oops_search.search import targets
+from oops_search.search.engine import Engine
+from oops_search.search.levin import Workers, phases
+from oops_search.search.loader import Loader
+from oops_search.search.settings import Settings
+from oops_search.search.targets import Targets
+from oops_search.search.tree import Candidate, Tree, fits
+from oops_search.solving.cases import cases_of, constants_of, grace
+from oops_search.solving.trust import number_bits
+from oops_search.solving.vocabulary import vocabulary
+
+STARTUP = 100
+"""t0 for these searches. Many typed programs loop, and each may run for t0 steps or more."""
+FIRST_BITS = 10
+"""A search starts once it can reach programs of this length, as setting it up takes some time."""
+CONSTANT_WEIGHT = 3
+DECISIVE = 3
+MIN_ROW = 4
+"""Scale and shift can fit any two values, so a shorter row is no evidence."""
+
+
+@frozen(eq=False)
+class Find:
+    """What a search has turned up. `bits` is its length, without what wrapping it will add."""
+
+    framing: Framing | Family
+    bits: float
+    key: object
+    """The same for the same find in a later phase."""
+    drafts: Callable[[], Iterable[Draft]]
+    row: int = 0
+    partial: bool = False
+    """Whether it is only the one that has got furthest through the cases."""
+
+
+class Searcher:
+    """Holds the engine, the threads and the clock for some searches in a typed language.
+
+    `add` names instruction sets and numbers, and `drop` those or single instructions.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        language: str = "typed",
+        add: Iterable[str | int] = (),
+        drop: Iterable[str | int] = (),
+        weights: Mapping[str, float] | None = None,
+        plugins: Iterable[Plugin] = (),
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+    ) -> None:
+        self.registry = registry = Registry(plugins)
+        self.language, self.prior = vocabulary(registry, language, add, drop, weights or {})
+        self.weights = self.prior.weigh(self.language)
+        self.shortcuts = evolve(
+            settings.shortcuts, startup=min(settings.shortcuts.startup, STARTUP)
+        )
+        self.workers = Workers(settings, on_progress)
+        self.reach = 0.0
+        """Every program up to this many bits has been tried, unless it is very slow."""
+        self.exact = registry.verifiers["output"]
+        verifiers = [*registry.verifiers_for(self.language, ["output"]), targets.VERIFIER]
+        self.engine = cache(lambda take_turns: Engine(self.language, verifiers, take_turns))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.workers.__exit__(*failure)
+
+    def allows(self, function: Function) -> bool:
+        """Whether a program uses only instructions that the search itself may."""
+        numbers = self.language.numbers
+        return all(self.weights.get(numbers.get(name, 0)) for name in function.instructions())
+
+    def python(self, function: Function, parameters: Sequence[str]) -> str:
+        return to_python(self.language, function, parameters)
+
+    def rounds(
+        self, framings: Iterable[Framing | Family]
+    ) -> Iterator[list[Generator[Find, None, None]]]:
+        """For each phase, each search's finds. They run as they are read; close one to abandon it."""
+        shared = [pair for framing in framings for pair in self._strands(framing)]
+        total = sum(share for share, _ in shared)
+        floor = max(self.shortcuts.startup, 1)
+        for phase in phases(floor << FIRST_BITS) if shared else ():
+            due = [
+                (share / total, s)
+                for share, s in shared
+                if phase * share / total >= floor << FIRST_BITS
+            ]
+            yield [strand.finds(phase * share, -math.log2(share)) for share, strand in due]
+            self.reach = math.log2(phase / floor)
+
+    def _strands(self, framing: Framing | Family) -> Iterator[tuple[float, "_Strand"]]:
+        if isinstance(framing, Family):
+            yield framing.share, _Scaled(self, framing)
+            return
+        examples = _distinct(framing.examples)
+        if cases := cases_of(examples):
+            yield framing.share, _Exact(self, framing, examples, cases)
+        if examples and type(examples[0].output) is int and framing.scaled:
+            # An output beyond 64 bits may fit once its scale and shift are out.
+            chosen = cases if len(cases) >= MIN_ROW else examples[:40]
+            row = [case.output for case in chosen if isinstance(case.output, int)]
+            inputs = [tuple(case.inputs) for case in chosen]
+            if len(small := reduced(row)) >= MIN_ROW and all(fits(Case(each)) for each in inputs):
+
+                def wrap(match: Match) -> Iterator[Draft]:
+                    fitted = match.fit(row)
+                    for draft in framing.wrap(fitted.function):
+                        yield evolve(draft, constants=[*draft.constants, *fitted.constants])
+
+                rows, share = Targets.of([small]), framing.scaled
+                family = Family(
+                    framing.name, share, inputs[: len(small)], rows, wrap, framing.weights
+                )
+                yield share, _Scaled(self, family)
+
+    def loader(self, framing: Framing | Family, constants: Iterable[int] = ()) -> Loader:
+        """Matching rows takes the cases in order, whatever the schedule."""
+        exact = isinstance(framing, Framing)
+        engine = self.engine(exact and not self.shortcuts.one_case)
+        own = {str(number): CONSTANT_WEIGHT for number in constants}
+        prior = evolve(self.prior, weights={**own, **framing.weights, **self.prior.weights})
+        store = Store.of(self.language)
+        loader = Loader(engine, self.exact if exact else targets.VERIFIER, store, store.free, prior)
+        self.workers.prepare(loader, self.shortcuts)
+        return loader
+
+
+def _distinct(examples: Sequence[Example]) -> list[Example]:
+    """The examples without repeats, or none if they are not those of any function."""
+    outputs = {example.inputs: example for example in examples}
+    agree = all(outputs[example.inputs].output == example.output for example in examples)
+    return list(outputs.values()) if agree else []
+
+
+class _Exact:
+    def __init__(
+        self, searcher: Searcher, framing: Framing, examples: Sequence[Example], cases: list[Case]
+    ) -> None:
+        self.searcher = searcher
+        self.framing = framing
+        self.cases = cases
+        known = [number - LITERAL for number in searcher.weights]
+        self.constants = constants_of(examples, known)
+
+    @cached_property
+    def tree(self) -> Tree:
+        loader = self.searcher.loader(self.framing, self.constants)
+        tree = Tree(loader, self.cases, self.searcher.shortcuts, min(DECISIVE, len(self.cases)))
+        tree.bar = min(2, len(self.cases))
+        return tree
+
+    def finds(self, phase: float, bits: float) -> Generator[Find, None, None]:
+        searcher, tree = self.searcher, self.tree
+        searcher.workers.task = self.framing.name
+        with closing(searcher.workers.phase(tree, phase)) as candidates:
+            for candidate in candidates:
+                if candidate.failed is None or candidate.failed >= tree.bar:
+                    tree.bar = len(self.cases) if candidate.failed is None else candidate.failed + 1
+                    yield self._find(candidate, bits)
+
+    def _find(self, candidate: Candidate, bits: float) -> Find:
+        tokens, arity = candidate.tokens, len(self.cases[0].inputs)
+        bits += sum(number_bits(n) for n in self.constants if LITERAL + n in tokens)
+        return Find(
+            self.framing,
+            bits - math.log2(candidate.probability),
+            (self, tokens),
+            lambda: self.framing.wrap(to_function(self.searcher.language, tokens, arity)),
+            partial=candidate.failed is not None,
+        )
+
+
+class _Scaled:
+    def __init__(self, searcher: Searcher, family: Family) -> None:
+        self.searcher = searcher
+        self.family = family
+
+    @cached_property
+    def tree(self) -> Tree:
+        cases = [Case(inputs, grace=grace(i)) for i, inputs in enumerate(self.family.inputs)]
+        shortcuts = evolve(self.searcher.shortcuts, one_case=True)
+        loader = self.searcher.loader(self.family)
+        tree = Tree(loader, cases, shortcuts, len(cases), targets.JOURNAL_ROOM)
+        self.family.targets.configure(tree.memory)
+        return tree
+
+    def finds(self, phase: float, bits: float) -> Generator[Find, None, None]:
+        searcher, tree, rows = self.searcher, self.tree, self.family.targets
+        searcher.workers.task = self.family.name
+        with closing(searcher.workers.phase(tree, phase)) as candidates:
+            for candidate in candidates:
+                function = to_function(
+                    searcher.language, candidate.tokens, len(self.family.inputs[0])
+                )
+                length = bits + math.log2(len(rows.wanted) / candidate.probability)
+                for hit in rows.hits(candidate.journal):
+                    drafts = partial(self.family.wrap, Match(function, hit))
+                    yield Find(
+                        self.family, length, (self, candidate.tokens, hit.row), drafts, hit.row
+                    )
+
+
+_Strand = _Exact | _Scaled

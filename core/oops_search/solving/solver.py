@@ -1,0 +1,191 @@
+"""`solve`: searches until more searching could no longer change the answer."""
+
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from itertools import islice
+
+from attrs import evolve
+
+from oops_search.errors import InputError
+from oops_search.examples.model import Examples
+from oops_search.examples.reading import read_examples
+from oops_search.plugins.framings import Draft, Framing
+from oops_search.plugins.registry import Plugin
+from oops_search.results import Progress, Status
+from oops_search.search.levin import TimeUp
+from oops_search.search.settings import Settings
+from oops_search.solving.judge import Fit, Judge, table_probes
+from oops_search.solving.searcher import Find, Searcher
+from oops_search.solving.solution import Explanation, Solution
+from oops_search.solving.trust import MARGIN, data_bits
+
+DEFAULT_TIME = 30
+MAX_NEXT = 1000
+MAX_TOP = 100
+RIVALS = 4
+"""How many programs an uncertain answer shows."""
+AGREEMENT = 0.8
+"""The least weight that a `solved` answer has among its rivals."""
+NEGLIGIBLE_BITS = 8
+"""Programs longer than the shortest by this much hardly change the weights."""
+QUICK_BITS = 24
+"""Searching up to this length takes no time that anyone would notice."""
+FINDS_PER_PHASE = 300
+CHECKS_PER_PHASE = 24
+
+
+def solve(
+    examples: object,
+    settings: Settings | None = None,
+    *,
+    time: float | str | None = None,
+    offset: int | None = None,
+    next: int = 5,
+    top: int | None = None,
+    language: str = "typed",
+    add: Iterable[str | int] = (),
+    drop: Iterable[str | int] = (),
+    weights: Mapping[str, float] | None = None,
+    plugins: Iterable[Plugin] = (),
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> Solution:
+    """Find a program for a sequence or a table: text, a path, a list, an array, or pairs.
+
+    `next` is how many further terms to give, and `top` how many distinct programs to look for.
+    `add` names instruction sets and numbers, and `drop` those or instructions. The time limit is
+    `time`, or that of the `settings`, or 30 seconds.
+    """
+    if not 0 <= next <= MAX_NEXT:
+        raise InputError(f"the count of next terms must be from 0 to {MAX_NEXT}, not {next}")
+    if top is not None and not 1 <= top <= MAX_TOP:
+        raise InputError(f"the count of programs must be from 1 to {MAX_TOP}, not {top}")
+    data, settings = read_examples(examples, offset), settings or Settings(DEFAULT_TIME)
+    with Searcher(
+        settings if time is None else evolve(settings, time=time),
+        language=language,
+        add=add,
+        drop=drop,
+        weights=weights,
+        plugins=plugins,
+        on_progress=on_progress,
+    ) as searcher:
+        return _Solver(data, searcher, next, top).solve()
+
+
+class _Solver:
+    def __init__(self, examples: Examples, searcher: Searcher, ahead: int, top: int | None) -> None:
+        self.examples = examples
+        self.searcher = searcher
+        self.ahead = ahead
+        self.top = top
+        self.data_bits = data_bits(examples)
+        self.unknown = [
+            i for i, term in enumerate(examples.terms or (), examples.offset) if term is None
+        ]
+        if examples.terms is None:
+            probes = table_probes(examples.pairs)
+        else:
+            self.after = (
+                max(i for i, term in enumerate(examples.terms, examples.offset) if term is not None)
+                + 1
+            )
+            # Rivals are told apart by the same terms, however few are asked for.
+            self.indices = sorted({*self.unknown, *range(self.after, self.after + max(ahead, 5))})
+            probes = [(index,) for index in self.indices]
+        self.judge = Judge(examples, probes, searcher)
+        self.seen: set[object] = set()
+
+    def solve(self) -> Solution:
+        direct = Framing("direct", 1, self.examples.pairs, lambda function: [Draft(function)])
+        framings = [
+            f for framer in self.searcher.registry.framers for f in framer.frame(self.examples)
+        ]
+        try:
+            for searches in self.searcher.rounds([direct, *framings]):
+                if self._is_settled():
+                    break
+                for search in searches:
+                    self._weigh(search)
+        except TimeUp:
+            pass
+        except KeyboardInterrupt:
+            return evolve(self._solution(), status=Status.INTERRUPTED)
+        return self._solution()
+
+    def _weigh(self, search: Generator[Find, None, None]) -> None:
+        """Check the likeliest new finds, or at once if the phase is long and may never end."""
+        with closing(search):
+            finds = islice((f for f in search if f.key not in self.seen), FINDS_PER_PHASE)
+            if self.searcher.reach < QUICK_BITS:
+                finds = iter(sorted(finds, key=lambda find: find.bits))
+            wanted = (find for find in finds if self._matters(find))
+            for find in islice(wanted, CHECKS_PER_PHASE + 2 * (self.top or 0)):
+                self.seen.add(find.key)
+                self.judge.consider(find)
+
+    def _matters(self, find: Find) -> bool:
+        if find.partial:
+            return not self.judge.fits
+        return self.top is not None or find.bits < self.judge.shortest + NEGLIGIBLE_BITS
+
+    def _is_settled(self) -> bool:
+        ranking, reach, shortest = self.judge.ranking(), self.searcher.reach, self.judge.shortest
+        if len(ranking) < (self.top or 1):
+            return False
+        convincing = self._doubt(ranking) is None and reach >= QUICK_BITS
+        return convincing or reach >= shortest + NEGLIGIBLE_BITS
+
+    def _doubt(self, ranking: Sequence[Fit]) -> str | None:
+        best = ranking[0]
+        if self.data_bits - best.bits < MARGIN:
+            return "chance could explain that, so give more examples"
+        if best.weight < AGREEMENT:
+            return "but other programs fit too and disagree with it, so give more examples"
+        return None
+
+    def _solution(self) -> Solution:
+        ranking, workers, reach = self.judge.ranking(), self.searcher.workers, self.searcher.reach
+        empty = Solution(
+            status=Status.NOT_FOUND,
+            seconds=workers.seconds,
+            candidates=workers.effort.candidates,
+            steps=workers.effort.steps,
+            data_bits=self.data_bits,
+            reach=reach,
+            reason=f"none of {workers.effort.candidates:,} candidates fits; "
+            f"the search covered programs of up to {reach:.0f} bits in {workers.seconds:.1f} s",
+            partial=None if ranking else self.judge.partial,
+            examples=len(self.examples.pairs),
+        )
+        if not ranking:
+            return empty
+        best, doubt = ranking[0], self._doubt(ranking)
+        shown = [
+            self._explain(fit, best) for fit in ranking[: self.top or (RIVALS if doubt else 1)]
+        ]
+        lengths = f"a program of {best.bits:.0f} bits explains {self.data_bits:.0f} bits of data"
+        return evolve(
+            empty,
+            status=Status.UNCERTAIN if doubt else Status.SOLVED,
+            reason=f"{lengths}; {doubt}" if doubt else lengths,
+            program=best.program,
+            python=best.python,
+            bits=best.bits,
+            next=shown[0].next,
+            missing=self._terms(best, self.unknown) if self.unknown else None,
+            programs=tuple(shown),
+        )
+
+    def _explain(self, fit: Fit, best: Fit) -> Explanation:
+        plain = Explanation(
+            program=fit.program, python=fit.python, bits=fit.bits, weight=fit.weight
+        )
+        if self.examples.terms is not None:
+            terms = self._terms(fit, range(self.after, self.after + self.ahead))
+            return evolve(plain, next=list(terms.values()))
+        triples = zip(self.judge.probes, fit.outputs, best.outputs, strict=True)
+        return evolve(plain, differs=next(((x, y) for x, y, other in triples if y != other), None))
+
+    def _terms(self, fit: Fit, indices: Iterable[int]) -> dict[int, int | None]:
+        terms = dict(zip(self.indices, fit.outputs, strict=True))
+        return {i: term if isinstance(term := terms[i], int) else None for i in indices}

@@ -1,0 +1,194 @@
+"""`mine`: one search, checked against every sequence of a file at once."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from attrs import evolve, frozen
+
+from oops_search import (
+    MAX_VALUE,
+    Draft,
+    Family,
+    Find,
+    Match,
+    Plugin,
+    Progress,
+    Result,
+    Sandbox,
+    Searcher,
+    Settings,
+    Status,
+    Targets,
+    TimeUp,
+    spell,
+)
+from oops_sequences.oeis import names_beside, read_names, read_stripped, terms_of
+from oops_sequences.views import views
+
+MAX_ROW = 64
+"""The kernel compares so many terms. The exported code is run on all."""
+MIN_ROW = 4
+LONG = 10
+"""A sequence with so many terms of moderate size can spare its first few for the sake of shifts."""
+ATTEMPTS = 6
+"""A row is given up when so many programs have matched it and then failed on other terms."""
+
+
+@frozen
+class Mined:
+    """`python` defines `f`, and `f(0)`, `f(1)`, ... are all the listed terms."""
+
+    id: str
+    name: str | None
+    program: str
+    python: str
+
+
+@frozen(kw_only=True)
+class MiningResult(Result):
+    solved: int
+    sequences: int
+    reach: float
+    _found: tuple[Mined, ...]
+
+    @property
+    def found(self) -> tuple[Mined, ...]:
+        return self._found
+
+
+def mine(
+    stripped: str | Path,
+    settings: Settings | None = None,
+    *,
+    names: str | Path | None = None,
+    language: str = "typed",
+    add: Iterable[str | int] = (),
+    drop: Iterable[str | int] = (),
+    weights: Mapping[str, float] | None = None,
+    plugins: Iterable[Plugin] = (),
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> MiningResult:
+    """Search until every sequence is solved, the time is up, or Ctrl-C is pressed.
+
+    The `names` file is by default the one beside `stripped`.
+    """
+    sequences = read_stripped(Path(stripped))
+    names = names or names_beside(Path(stripped))
+    titles = read_names(Path(names)) if names else {}
+    found: dict[str, Mined] = {}
+
+    def report(progress: Progress) -> None:
+        on_progress(evolve(progress, task=f"{len(found):,} of {len(sequences):,} solved"))
+
+    with Searcher(
+        settings or Settings(),
+        language=language,
+        add=add,
+        drop=drop,
+        weights=weights,
+        plugins=plugins,
+        on_progress=report,
+    ) as searcher:
+        try:
+            for name, program, python in _search(sequences, searcher):
+                found[name] = Mined(name, titles.get(name), program, python)
+            interrupted = False
+        except (TimeUp, KeyboardInterrupt) as stop:
+            interrupted = isinstance(stop, KeyboardInterrupt)
+    workers = searcher.workers
+    return MiningResult(
+        status=Status.INTERRUPTED if interrupted else Status.SOLVED if found else Status.NOT_FOUND,
+        seconds=workers.seconds,
+        candidates=workers.effort.candidates,
+        steps=workers.effort.steps,
+        solved=len(found),
+        sequences=len(sequences),
+        reach=searcher.reach,
+        found=tuple(found[name] for name in sequences if name in found),
+    )
+
+
+def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[tuple[str, str, str]]:
+    """A sequence may come again, with a neater program."""
+    long, short = _Seam(sequences, start=3, share=15), _Seam(sequences, start=1, share=1)
+    for count, (name, text) in enumerate(sequences.items()):
+        if count % 1000 == 0:
+            searcher.workers.check()
+        terms = terms_of(text)[:MAX_ROW]
+        if terms and not -MAX_VALUE < min(terms) <= max(terms) < MAX_VALUE:
+            terms = terms[: next(i for i, term in enumerate(terms) if abs(term) >= MAX_VALUE)]
+        if len(terms) >= MIN_ROW:
+            (long if len(terms) >= LONG else short).add(name, terms)
+    seams = {seam.family(): seam for seam in (long, short) if seam.names}
+    for searches in searcher.rounds(seams):
+        for search in searches:
+            with closing(search):
+                for find in search:
+                    searcher.workers.check()
+                    yield from seams[find.framing].consider(find, searcher)
+        if not any(seam.has_unsolved() for seam in seams.values()):
+            return
+
+
+class _Seam:
+    """Some sequences, with a row for each view of each."""
+
+    def __init__(self, sequences: Mapping[str, str], start: int, share: float) -> None:
+        self.sequences = sequences
+        self.start = start
+        self.share = share
+        self.views = views(start)
+        self.names: list[str] = []
+        self.values, self.lengths = array("q"), array("q")
+        self.failures = Counter[int]()
+
+    def add(self, name: str, terms: Sequence[int]) -> None:
+        self.names.append(name)
+        self.values.extend(terms)
+        self.lengths.append(len(terms))
+
+    def family(self) -> Family:
+        terms, counts = np.array(self.values), np.array(self.lengths)[:, None]
+        # The differences lie after the terms, each sequence's at the same place in their half.
+        values = np.concatenate([terms, np.diff(terms)])
+        places = [view.skipped + view.differences * len(terms) for view in self.views]
+        starts = counts.cumsum(axis=0) - counts + places
+        lengths = counts - [view.skipped + view.differences for view in self.views]
+        self.owners, self.viewed = np.nonzero(lengths >= MIN_ROW)
+        chosen = self.owners, self.viewed
+        self.targets = Targets(values, starts[chosen], lengths[chosen])
+        self.solved = np.zeros(len(self.names), bool)
+        inputs = [(self.start + i,) for i in range(counts.max())]
+        return Family("closed form", self.share, inputs, self.targets, self.wrap)
+
+    def wrap(self, match: Match) -> Iterator[Draft]:
+        row = match.hit.row
+        return self.views[self.viewed[row]].drafts(self._terms(row), match)
+
+    def consider(self, find: Find, searcher: Searcher) -> Iterator[tuple[str, str, str]]:
+        owner, terms = self.owners[find.row], self._terms(find.row)
+        for draft in filter(lambda draft: searcher.allows(draft.function), find.drafts()):
+            python = searcher.python(draft.function, ["n"])
+            sandbox = Sandbox(python)
+            if all(sandbox([n]) == term for n, term in enumerate(terms)):
+                self.solved[owner] = True
+                # A sum of differences gives way to a closed form, if one turns up.
+                summed = self.views[self.viewed[find.row]].differences
+                for row in range(*self.owners.searchsorted([owner, owner + 1])):
+                    if not summed or self.views[self.viewed[row]].differences:
+                        self.targets.retire(row)
+                yield self.names[owner], spell(draft.function), python
+                return
+        self.failures[find.row] += 1
+        if self.failures[find.row] == ATTEMPTS:
+            self.targets.retire(find.row)
+
+    def has_unsolved(self) -> bool:
+        return bool(np.any(self.targets.wanted & ~self.solved[self.owners]))
+
+    def _terms(self, row: int) -> list[int]:
+        return terms_of(self.sequences[self.names[self.owners[row]]])
