@@ -27,7 +27,7 @@ SECONDS = float(os.environ.get("SECONDS_EACH", 10))
 
 
 def attempt(name, shown, everything, seconds=SECONDS):
-    """Solve from what is shown. Returns the status, and whether the answer is right on everything."""
+    """The status of a search from what is shown, and whether it is right on everything."""
     solution = solve(shown, Settings(time=seconds, jobs=2))
     f = solution.python and Sandbox(solution.python)
     frozen = [[tuple(v) if isinstance(v, list) else v for v in pair] for pair in everything]

@@ -54,10 +54,10 @@ class _Tidy(ast.NodeTransformer):
         match node:
             case ast.BinOp(left, ast.Add(), ast.UnaryOp(ast.USub(), right)):
                 return self.expression(ast.BinOp(left, ast.Sub(), right))
-            case ast.BinOp(ast.Constant() as n, ast.Add(), right) if not _is_number(right):
-                return self.expression(ast.BinOp(right, ast.Add(), n))
-            case ast.BinOp(ast.Name() as left, ast.Mult(), ast.Constant() as n):
-                return ast.BinOp(n, ast.Mult(), left)
+            case ast.BinOp(ast.Constant() as constant, ast.Add(), right) if not _is_number(right):
+                return self.expression(ast.BinOp(right, ast.Add(), constant))
+            case ast.BinOp(ast.Name() as left, ast.Mult(), ast.Constant() as constant):
+                return ast.BinOp(constant, ast.Mult(), left)
             case ast.UnaryOp(ast.Not(), ast.Compare(left, [test], right)) if (
                 type(test) in _OPPOSITES
             ):

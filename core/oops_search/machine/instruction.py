@@ -3,6 +3,7 @@
 import collections.abc
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from attrs import field, frozen
@@ -46,21 +47,21 @@ class Instruction(Token):
     immediate: bool
     python: str | None
 
-    @property
+    @cached_property
     def takes(self) -> tuple[Kind, ...]:
         return tuple(p for p in self.parameters.values() if isinstance(p, Kind))
 
-    @property
+    @cached_property
     def blocks(self) -> tuple[Block, ...]:
         return tuple(p for p in self.parameters.values() if isinstance(p, Block))
 
-    @property
+    @cached_property
     def pure(self) -> bool:
         """Whether it just works out one value, so that a program of such tokens is a formula."""
         results = [self.gives, *(block.gives for block in self.blocks)]
         return all(len(kinds) == 1 for kinds in results) and self.parts <= {Clock, Builder}
 
-    @property
+    @cached_property
     def parts(self) -> frozenset[type[State]]:
         """The parts of the machine that the function can reach."""
         return frozenset(

@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from oops_search.errors import InputError
-from oops_search.machine.instruction import Block, Instruction, Token
+from oops_search.machine.instruction import Instruction, Token
 from oops_search.machine.language import CLOSE, END, Language, Program, Variable
 from oops_search.machine.values import INT, Kind
 
@@ -24,21 +24,23 @@ class Context:
     """A place where tokens are written: the top of a program, or the inside of a block."""
 
     arguments: Kinds
-    outside: Kinds = ()
-    """The variables of the enclosing blocks, oldest first."""
-    blocks: tuple[Block, ...] = ()
-    """This block, then those of the same instruction that are still to come."""
-
-    @property
-    def variables(self) -> Kinds:
-        return self.outside + self.blocks[0].takes if self.blocks else ()
+    goal: Kinds
+    """What the stack must hold at the end."""
+    nested: bool = False
+    variables: Kinds = ()
+    """Of this block and those around it, oldest first."""
+    following: "Context | None" = None
+    """The instruction's next block."""
 
     def inside(self, instruction: Instruction) -> "Context":
-        return Context(self.arguments, self.variables, instruction.blocks)
-
-    def following(self) -> "Context | None":
-        rest = self.blocks[1:]
-        return Context(self.arguments, self.outside, rest) if rest else None
+        """An instruction's first block."""
+        following = None
+        for block in reversed(instruction.blocks):
+            following = Context(
+                self.arguments, block.gives, True, self.variables + block.takes, following
+            )
+        assert following
+        return following
 
     def effect(self, token: Token | None) -> Signature | None:
         """What a token takes and gives here, if it may stand here. None is a number."""
@@ -58,7 +60,7 @@ def apply(effect: Signature, stack: Kinds) -> Kinds | None:
 
 def check(language: Language, program: Program, signature: Signature) -> None:
     """Raise an error that names the first token at which `program` is ill-typed."""
-    context, stack = Context(signature.takes), Kinds()
+    context, stack = Context(signature.takes, signature.gives), Kinds()
     enclosing: list[tuple[Context, Kinds]] = []
     for position, number in enumerate(program, 1):
         token = language.tokens.get(number)
@@ -66,14 +68,15 @@ def check(language: Language, program: Program, signature: Signature) -> None:
         if token is CLOSE or token is END:
             if (token is CLOSE) != bool(enclosing):
                 raise InputError(f"{where} is {'inside' if enclosing else 'outside'} a block")
-            goal = context.blocks[0].gives if enclosing else signature.gives
-            if stack != goal:
-                raise InputError(f"{where} needs just {_spell(goal)} but finds {_spell(stack)}")
+            if stack != context.goal:
+                raise InputError(
+                    f"{where} needs just {_spell(context.goal)} but finds {_spell(stack)}"
+                )
             if token is END:
                 if position < len(program):
                     raise InputError(f"{where} is not the last")
                 return
-            following = context.following()
+            following = context.following
             context, stack = (following, ()) if following else enclosing.pop()
         elif (effect := context.effect(token)) is None:
             raise InputError(f"{where} names a variable that does not exist there")

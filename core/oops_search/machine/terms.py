@@ -58,7 +58,10 @@ class Function:
 def call(name: str, *operands: Term | Callable[..., Term]) -> Term:
     """Apply an instruction, with lambdas for its blocks: `call("map", xs, lambda x: ...)`."""
     arguments = tuple(operand for operand in operands if not callable(operand))
-    return Call(name, arguments, tuple(Function.of(block) for block in operands if callable(block)))
+    blocks = (operand for operand in operands if callable(operand))
+    return Call(
+        name, arguments, tuple(b if isinstance(b, Function) else Function.of(b) for b in blocks)
+    )
 
 
 def plus(term: Term, n: int) -> Term:

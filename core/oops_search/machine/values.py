@@ -46,7 +46,7 @@ def bounded(value: int) -> int:
 
 
 def expect_power(x: int, y: int) -> None:
-    """Give up now if a result as large as x ** y would take long. The kernel needs no such check."""
+    """Give up now if a result as large as x ** y would take long. The kernel need not."""
     if (abs(x).bit_length() - 1) * y > 16 * EXACT_BITS:
         overflow()
 

@@ -7,14 +7,15 @@ from itertools import takewhile
 
 from attrs import field, frozen
 
-from oops_search.examples.model import Example, Value
+from oops_search.examples.model import Example
 from oops_search.machine.terms import Function, call, plus
+from oops_search.machine.values import Value
 from oops_search.search.targets import MAX_VALUE, Hit, Targets
 
 
 @frozen
 class Draft:
-    """A whole program, and the numbers in it that were taken from the examples, not searched for."""
+    """A whole program, and the numbers in it that came from the examples, not the search."""
 
     function: Function
     constants: Sequence[int] = ()
@@ -69,7 +70,7 @@ class Family:
 
     name: str
     share: float
-    inputs: Sequence[tuple[Value, ...]]
+    inputs: Sequence[Sequence[Value]]
     targets: Targets
     wrap: Callable[[Match], Iterable[Draft]]
     weights: Mapping[str, float] = field(factory=dict)

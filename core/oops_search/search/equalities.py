@@ -92,7 +92,7 @@ class Prover:
     def equalities(
         self, patterns: Mapping[tuple[int, tuple[Formula, ...]], object] | None = None
     ) -> Iterator[tuple[tuple[int, tuple[Formula, ...]], Formula | None]]:
-        """Each pattern that is of no use, with a lesser one that equals it wherever it has a value."""
+        """Each useless pattern, with a lesser formula that equals it wherever it has a value."""
         patterns = patterns or dict(self._patterns())
         atoms: list[Formula] = [Hole(kind, i) for kind in (INT, BOOL, LIST) for i in range(3)]
         atoms += [(symbol, ()) for symbol in self.numbers]

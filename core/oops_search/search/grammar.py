@@ -13,15 +13,22 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from oops_search.machine.instruction import Instruction, Token
-from oops_search.machine.language import CLOSE, END
+from oops_search.machine.language import CLOSE, END, Variable
 from oops_search.machine.rules import Context, Kinds, Signature, apply
+from oops_search.machine.values import INT
 
 MAX_STACK = 4
-MAX_VARIABLES = 5
-"""A search writes no program with more values on one block's stack, or more variables in scope."""
+MAX_VARIABLES = 4
+"""A search writes no program with more values on one block's stack, or more variables in scope.
+
+On a full stack, all but one must be integers. The table would grow threefold with each step of
+these limits, and a program that needs more is too long to be found.
+"""
 
 FINAL, RETURN = SPECIAL = range(2)
 """The state after `end`, and a stand-in for the state that follows the instruction's last block."""
+
+_NONE = -(1 << 40)
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -65,7 +72,7 @@ class Grammar:
         chance = penalty * weight / np.bincount(edges.source, weight)[edges.source]
         self.best = _best(edges, chance, states.count) if lookahead else live.astype(float)
         reach = chance * self.best[edges.target] * self.best[edges.resume] / self.best[edges.source]
-        order = np.lexsort((-reach, edges.source))
+        order = np.argsort(2 * edges.source - reach, kind="stable")
         self.edges, self.reach = edges.select(order), reach[order]
         self.first = np.searchsorted(self.edges.source, np.arange(states.count + 1))
 
@@ -77,7 +84,8 @@ class Grammar:
 def _best(edges: Edges, chance: Floats, count: int) -> Floats:
     best = np.zeros(count)
     best[list(SPECIAL)] = 1
-    sources, starts = np.unique(edges.source, return_index=True)
+    starts = np.flatnonzero(np.diff(edges.source, prepend=-1))
+    sources = edges.source[starts]
     while len(sources):
         better = np.maximum.reduceat(chance * best[edges.target] * best[edges.resume], starts)
         if np.array_equal(better, best[sources]):
@@ -88,20 +96,20 @@ def _best(edges: Edges, chance: Floats, count: int) -> Floats:
 
 class _States:
     def __init__(self, signature: Signature, tokens: Sequence[Token | None]) -> None:
-        self.signature = signature
         self.tokens = tokens
-        instructions = [token for token in tokens if isinstance(token, Instruction)]
-        taken = dict.fromkeys(kind for instruction in instructions for kind in instruction.takes)
-        goals = [signature.gives, *(b.gives for each in instructions for b in each.blocks)]
-        # A value that nothing takes can only be a result.
-        stacks = [stack for n in range(MAX_STACK + 1) for stack in product(taken, repeat=n)]
-        stacks = list(
-            dict.fromkeys(stacks + [goal[:n] for goal in goals for n in range(len(goal) + 1)])
-        )
-        self.stacks = {stack: i for i, stack in enumerate(stacks)}
-        self.contexts = [Context(signature.takes)]
-        self._offsets = {self.contexts[0]: len(SPECIAL)}
+        self.stacks = {stack: i for i, stack in enumerate(_stacks(signature, tokens))}
+        top = Context(signature.takes, signature.gives)
+        self.contexts = [top]
+        self._offsets = {top: len(SPECIAL)}
         self._after = cache(self._tabulate)
+        self._usual = np.array([self._after(top.effect(token)) for token in tokens]).T
+        self._special = [
+            (column, token)
+            for column, token in enumerate(tokens)
+            if token in (CLOSE, END)
+            or (isinstance(token, Variable) and token.local)
+            or (isinstance(token, Instruction) and token.blocks)
+        ]
 
     @property
     def count(self) -> int:
@@ -115,29 +123,44 @@ class _States:
 
     def edges(self) -> Edges:
         # Contexts are discovered while this runs.
-        tables = [self._edges_in(context) for context in self.contexts]
-        return Edges(*map(np.concatenate, zip(*tables, strict=True)))
+        target, resume = np.hstack([self._tables(context) for context in self.contexts])
+        source, symbol = np.nonzero(exists := target >= 0)
+        return Edges(source + len(SPECIAL), symbol, target[exists], resume[exists])
 
     def _tabulate(self, effect: Signature | None) -> Ints:
-        """For each stack, the one that an effect leaves, or -1."""
+        """For each stack, the one that an effect leaves, or a very negative number."""
         afters = (apply(effect, stack) if effect else None for stack in self.stacks)
-        return np.array([-1 if after is None else self.stacks.get(after, -1) for after in afters])
+        return np.array(
+            [_NONE if after is None else self.stacks.get(after, _NONE) for after in afters]
+        )
 
-    def _edges_in(self, context: Context) -> tuple[Ints, Ints, Ints, Ints]:
+    def _tables(self, context: Context) -> Ints:
+        """The target and the resume of each symbol on each stack."""
         offset = self.number(context)
-        after = np.array([self._after(context.effect(token)) for token in self.tokens])
-        target = np.where(after < 0, -1, after + offset)
-        resume = np.full_like(target, FINAL)
-        goal = self.stacks.get(context.blocks[0].gives if context.blocks else self.signature.gives)
-        for row, token in enumerate(self.tokens):
-            if token is (CLOSE if context.blocks else END) and goal is not None:
-                following = context.following()
-                last = RETURN if context.blocks else FINAL
-                target[row, goal] = self.number(following) if following else last
-            elif isinstance(token, Instruction) and token.blocks:
-                inside = context.inside(token)
-                fits = all(len(inside.outside + b.takes) <= MAX_VARIABLES for b in token.blocks)
-                resume[row] = target[row]
-                target[row, after[row] >= 0] = self.number(inside) if fits else -1
-        stack, row_of = np.nonzero(target.T >= 0)
-        return stack + offset, row_of, target[row_of, stack], resume[row_of, stack]
+        target, resume = tables = np.stack([self._usual + offset, np.full_like(self._usual, FINAL)])
+        for column, token in self._special:
+            if isinstance(token, Variable):
+                target[:, column] = self._after(context.effect(token)) + offset
+            elif isinstance(token, Instruction):
+                room = MAX_VARIABLES - len(context.variables)
+                fits = all(len(block.takes) <= room for block in token.blocks)
+                resume[:, column] = target[:, column]
+                inside = self.number(context.inside(token)) if fits else _NONE
+                target[resume[:, column] >= 0, column] = inside
+            elif (token is CLOSE) == context.nested:
+                last = RETURN if context.nested else FINAL
+                following = self.number(context.following) if context.following else last
+                target[self.stacks[context.goal], column] = following
+        return tables
+
+
+def _stacks(signature: Signature, tokens: Sequence[Token | None]) -> list[Kinds]:
+    instructions = [token for token in tokens if isinstance(token, Instruction)]
+    taken = dict.fromkeys(kind for instruction in instructions for kind in instruction.takes)
+    stacks = [stack for n in range(MAX_STACK + 1) for stack in product(taken, repeat=n)]
+    stacks = [
+        stack for stack in stacks if len(stack) < MAX_STACK or stack.count(INT) >= MAX_STACK - 1
+    ]
+    # A value that nothing takes can still be a result.
+    goals = [signature.gives, *(block.gives for each in instructions for block in each.blocks)]
+    return list(dict.fromkeys(stacks + [goal[:n] for goal in goals for n in range(len(goal) + 1)]))

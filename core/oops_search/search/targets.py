@@ -35,9 +35,9 @@ class Matcher(State):
     """A hash table, with linear probing, of pairs: the hash of a node and a key, and the child."""
     shift: int = shared()
     nodes: Cells = table()
-    """Triples: the rows still wanted at or under a node; those that end at it; a leaf's row, or -1."""
+    """Threes: the wanted rows at or under a node; those that end at it; a leaf's row, or -1."""
     rows: Cells = table()
-    """Quadruples: a row's start among the `values`, its length, first value and first difference."""
+    """Fours: a row's start among the `values`, its length, first value and first difference."""
     values: Cells = table()
 
     seen: int = path()

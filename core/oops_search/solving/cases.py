@@ -18,7 +18,7 @@ EASY_SIZE = 6
 
 
 def cases_of(examples: Sequence[Example]) -> list[Case]:
-    """Cases that fit the kernel: a telling one first, then unlike outputs in turn, small to large."""
+    """Cases that fit the kernel: a telling one, then unlike outputs in turn, small to large."""
     usable = [each for each in examples if fits(Case(each.inputs, each.output))]
     if not usable:
         return []
@@ -60,7 +60,7 @@ def _has_flags(value: Value) -> bool:
 
 
 def _size(example: Example) -> int:
-    """Lists count by their length. Of numbers, the first is taken to be the one that loops count."""
+    """Lists count by their length. Of numbers, the first is taken to be what loops count."""
     lengths = [len(value) for value in example.inputs if isinstance(value, tuple)]
     return max(lengths) if lengths else abs(next(numbers_in(example.inputs), 0))
 

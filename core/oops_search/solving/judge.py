@@ -55,12 +55,13 @@ class Judge:
     def shortest(self) -> float:
         return min((fit.bits for fit in self.fits.values()), default=float("inf"))
 
-    def consider(self, find: Find) -> None:
+    def consider(self, find: Find, most_bits: float) -> None:
+        """Keep the first of a find's drafts that fits, unless it is too long to matter."""
         for draft in find.drafts():
-            if not self.searcher.allows(draft.function):
+            bits = find.bits + sum(1 + number_bits(number) for number in draft.constants)
+            if bits > most_bits or not self.searcher.allows(draft.function):
                 continue
             program = spell(draft.function)
-            bits = find.bits + sum(1 + number_bits(number) for number in draft.constants)
             if known := self.fits.get(program):
                 self.fits[program] = evolve(known, bits=min(bits, known.bits))
                 return

@@ -98,7 +98,7 @@ class Searcher:
     def rounds(
         self, framings: Iterable[Framing | Family]
     ) -> Iterator[list[Generator[Find, None, None]]]:
-        """For each phase, each search's finds. They run as they are read; close one to abandon it."""
+        """For each phase, each search's finds. A search runs while it is read, until closed."""
         shared = [pair for framing in framings for pair in self._strands(framing)]
         total = sum(share for share, _ in shared)
         floor = max(self.shortcuts.startup, 1)
@@ -122,7 +122,7 @@ class Searcher:
             # An output beyond 64 bits may fit once its scale and shift are out.
             chosen = cases if len(cases) >= MIN_ROW else examples[:40]
             row = [case.output for case in chosen if isinstance(case.output, int)]
-            inputs = [tuple(case.inputs) for case in chosen]
+            inputs = [case.inputs for case in chosen]
             if len(small := reduced(row)) >= MIN_ROW and all(fits(Case(each)) for each in inputs):
 
                 def wrap(match: Match) -> Iterator[Draft]:

@@ -95,7 +95,7 @@ class Solution(Result):
             miss = near.first_miss
             yield f"\nThe nearest program is right on {near.matched} of {self.examples} examples:\n"
             yield indent(near.python, "    ")
-            yield f"It has {_applied(miss.inputs, near.gives)}, where {_show(miss.output)} is given."
+            yield f"It has {_applied(miss.inputs, near.gives)}, not {_show(miss.output)}."
         if self.status is Status.NOT_FOUND:
             yield ADVICE
 

@@ -1,5 +1,6 @@
 """`solve`: searches until more searching could no longer change the answer."""
 
+import math
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
@@ -26,8 +27,9 @@ RIVALS = 4
 """How many programs an uncertain answer shows."""
 AGREEMENT = 0.8
 """The least weight that a `solved` answer has among its rivals."""
-NEGLIGIBLE_BITS = 8
-"""Programs longer than the shortest by this much hardly change the weights."""
+CLOSE_BITS = 5
+RIVAL_BITS = 8
+"""How much longer than the shortest a program may be to count: if that is convincing, and if not."""
 QUICK_BITS = 24
 """Searching up to this length takes no time that anyone would notice."""
 FINDS_PER_PHASE = 300
@@ -113,27 +115,34 @@ class _Solver:
         return self._solution()
 
     def _weigh(self, search: Generator[Find, None, None]) -> None:
-        """Check the likeliest new finds, or at once if the phase is long and may never end."""
+        """Check some new finds: the likeliest, or the first if the phase is too long to wait for."""
         with closing(search):
-            finds = islice((f for f in search if f.key not in self.seen), FINDS_PER_PHASE)
+            finds: Iterable[Find] = islice(
+                (f for f in search if f.key not in self.seen), FINDS_PER_PHASE
+            )
             if self.searcher.reach < QUICK_BITS:
-                finds = iter(sorted(finds, key=lambda find: find.bits))
-            wanted = (find for find in finds if self._matters(find))
-            for find in islice(wanted, CHECKS_PER_PHASE + 2 * (self.top or 0)):
+                finds = sorted(finds, key=lambda find: find.bits)
+            for find in islice(
+                filter(self._matters, finds), CHECKS_PER_PHASE + 2 * (self.top or 0)
+            ):
                 self.seen.add(find.key)
-                self.judge.consider(find)
+                self.judge.consider(find, self._horizon())
 
     def _matters(self, find: Find) -> bool:
-        if find.partial:
-            return not self.judge.fits
-        return self.top is not None or find.bits < self.judge.shortest + NEGLIGIBLE_BITS
+        return not self.judge.fits if find.partial else find.bits < self._horizon()
+
+    def _horizon(self) -> float:
+        """The length past which a further program would not change what is reported."""
+        shortest = self.judge.shortest
+        if self.top:
+            ranking = self.judge.ranking()
+            shortest = ranking[self.top - 1].bits if len(ranking) >= self.top else math.inf
+        return shortest + (CLOSE_BITS if self.data_bits - shortest >= MARGIN else RIVAL_BITS)
 
     def _is_settled(self) -> bool:
-        ranking, reach, shortest = self.judge.ranking(), self.searcher.reach, self.judge.shortest
-        if len(ranking) < (self.top or 1):
-            return False
-        convincing = self._doubt(ranking) is None and reach >= QUICK_BITS
-        return convincing or reach >= shortest + NEGLIGIBLE_BITS
+        ranking, reach = self.judge.ranking(), self.searcher.reach
+        convincing = len(ranking) >= (self.top or 1) and self._doubt(ranking) is None
+        return reach >= self._horizon() or (convincing and reach >= QUICK_BITS)
 
     def _doubt(self, ranking: Sequence[Fit]) -> str | None:
         best = ranking[0]

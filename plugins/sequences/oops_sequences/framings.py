@@ -1,7 +1,9 @@
 """Ways to explain a sequence: a closed form, a recurrence, or a test for its members."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from attrs import evolve
 
@@ -33,15 +35,16 @@ def frame(examples: Examples) -> Iterator[Framing | Family]:
     known = [term for term in terms[: (*terms, None).index(None)] if term is not None]
     framings = [*_closed_forms(terms, known, examples.offset), *_recurrences(terms, known)]
     for framing in (*framings, *_history(known), *_members(known)):
+        yield evolve(framing, wrap=partial(_from_offset, framing.wrap, examples.offset))
 
-        def wrap(found: object, framing: Framing | Family = framing) -> Iterator[Draft]:
-            for draft in framing.wrap(found):  # type: ignore[arg-type]
-                counted = draft.function
-                yield evolve(
-                    draft, function=Function.of(lambda n: counted(plus(n, -examples.offset)))
-                )
 
-        yield evolve(framing, wrap=wrap)
+def _from_offset(
+    wrap: Callable[[Any], Iterable[Draft]], offset: int, found: Any
+) -> Iterator[Draft]:
+    def moved(counted: Function) -> Function:
+        return Function.of(lambda n: counted(plus(n, -offset)))
+
+    return (evolve(draft, function=moved(draft.function)) for draft in wrap(found))
 
 
 def _closed_forms(terms: Terms, known: Sequence[int], offset: int) -> Iterator[Framing | Family]:
@@ -78,16 +81,16 @@ def _recurrences(terms: Terms, known: Sequence[int]) -> Iterator[Framing]:
     else:
         return
 
+    def loop(step: Function, k: int) -> Draft:
+        """The loop keeps k terms, oldest first, and counts from 1 to make term k."""
+        body = Function.of(lambda *v: step(plus(v[-1], k - 1), *v[-2::-1]), k + 1)
+        name = ("loop", "loop2", "loop3")[k - 1]
+        return Draft(Function.of(lambda n: call(name, *known[:k], n, body)), known[:k])
+
     def wrap(step: Function) -> Iterator[Draft]:
-        loops = {
-            1: ("loop", lambda a, i: step(i, a)),
-            2: ("loop2", lambda a, b, i: step(plus(i, 1), b, a)),
-            3: ("loop3", lambda a, b, c, i: step(plus(i, 2), c, b, a)),
-        }
         # A longer loop than the step needs lets the first terms be exceptions.
-        for k in range(max([1, *filter(step.uses, range(order + 1))]), order + 1):
-            name, body = loops[k]
-            yield Draft(Function.of(lambda n: call(name, *known[:k], n, body)), known[:k])
+        needed = max([1, *filter(step.uses, range(order + 1))])
+        return (loop(step, k) for k in range(needed, order + 1))
 
     yield Framing("recurrence", 4, pairs, wrap, {"x": 16, "y": 24, "z": 16, "w": 4}, scaled=0.5)
 
@@ -103,7 +106,7 @@ def _history(known: Sequence[int]) -> Iterator[Framing]:
             pairs,
             lambda g: [
                 Draft(
-                    Function.of(lambda n: call("table", known[0], n, lambda h, i: g(h, i))),
+                    Function.of(lambda n: call("table", known[0], n, g)),
                     known[:1],
                 )
             ],
@@ -119,9 +122,9 @@ def _members(known: Sequence[int]) -> Iterator[Framing]:
     numbers = range(first, min(known[-1] + 1, first + MAX_MEMBERS))
 
     def wrap(test: Function) -> Iterator[Draft]:
-        yield Draft(Function.of(lambda n: call("nth", first, n, lambda k: test(k))), [first])
+        yield Draft(Function.of(lambda n: call("nth", first, n, test)), [first])
         # The first term is often a member only by convention.
-        rest = Function.of(lambda n: call("nth", known[1], plus(n, -1), lambda k: test(k)))
+        rest = Function.of(lambda n: call("nth", known[1], plus(n, -1), test))
         yield Draft(
             Function.of(lambda n: call("if", call("eq", n, 0), lambda: first, lambda: rest(n))),
             known[:2],

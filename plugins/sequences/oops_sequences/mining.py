@@ -123,14 +123,16 @@ def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[tuple[
             terms = terms[: next(i for i, term in enumerate(terms) if abs(term) >= MAX_VALUE)]
         if len(terms) >= MIN_ROW:
             (long if len(terms) >= LONG else short).add(name, terms)
-    seams = {seam.family(): seam for seam in (long, short) if seam.names}
-    for searches in searcher.rounds(seams):
+    seams = [seam for seam in (long, short) if seam.names]
+    families = [seam.family() for seam in seams]
+    owner = dict[object, _Seam](zip(families, seams, strict=True))
+    for searches in searcher.rounds(families):
         for search in searches:
             with closing(search):
                 for find in search:
                     searcher.workers.check()
-                    yield from seams[find.framing].consider(find, searcher)
-        if not any(seam.has_unsolved() for seam in seams.values()):
+                    yield from owner[find.framing].consider(find, searcher)
+        if not any(seam.has_unsolved() for seam in seams):
             return
 
 
@@ -167,7 +169,7 @@ class _Seam:
 
     def wrap(self, match: Match) -> Iterator[Draft]:
         row = match.hit.row
-        return self.views[self.viewed[row]].drafts(self._terms(row), match)
+        return self.views[int(self.viewed[row])].drafts(self._terms(row), match)
 
     def consider(self, find: Find, searcher: Searcher) -> Iterator[tuple[str, str, str]]:
         owner, terms = self.owners[find.row], self._terms(find.row)

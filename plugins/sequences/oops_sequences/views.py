@@ -27,7 +27,7 @@ class View:
         return ([b - a for a, b in pairwise(terms)] if self.differences else terms)[self.skipped :]
 
     def drafts(self, terms: Sequence[int], match: Match) -> Iterator[Draft]:
-        """The formula for all terms, and then for all but the first, which is often an exception."""
+        """The formula for all terms, then for all but the first, which is often an exception."""
         fitted = match.fit(self.row(terms))
 
         def formula(i: Term) -> Term:
