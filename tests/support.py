@@ -1,6 +1,7 @@
 """What several test files need: engines, the command, and a slow search to check the fast one."""
 
 import json
+import random
 import subprocess
 import sys
 from functools import cache
@@ -13,7 +14,9 @@ from oops_search.machine.interpreter import SOLVED, WANTS_TOKEN, Interpreter
 from oops_search.machine.language import Language
 from oops_search.machine.machine import Store
 from oops_search.machine.parts import Clock, Code
+from oops_search.search.alphabet import Alphabet
 from oops_search.search.engine import Engine
+from oops_search.search.grammar import FINAL, RETURN, Grammar
 from oops_search.search.loader import Loader
 from oops_search.search.tree import Tree
 
@@ -56,6 +59,25 @@ def only(language, weights):
     """A prior that gives all other tokens the weight 0."""
     others = [*language.numbers, *map(str, language.constants)]
     return Prior(dict.fromkeys(others, 0) | weights)
+
+
+def random_programs(signature, count, seed=0):
+    """Well-typed programs that use every token about equally, and end soon once they are long."""
+    rng = random.Random(seed)
+    alphabet = Alphabet(loader_for(TYPED, "output"))
+    grammar = Grammar(signature, alphabet.symbols, 1, lookahead=True)
+    for _ in range(count):
+        state, returns, program, length = grammar.start(()), [], [], rng.randint(2, 12)
+        while state != FINAL:
+            first, stop = grammar.first[state : state + 2]
+            edge = first if len(program) >= length else rng.randrange(first, stop)
+            program.append(alphabet.numbers[grammar.edges.symbol[edge]])
+            state = grammar.edges.target[edge]
+            if grammar.edges.resume[edge] != FINAL:
+                returns.append(grammar.edges.resume[edge])
+            elif state == RETURN:
+                state = returns.pop()
+        yield tuple(program)
 
 
 def candidates(workers, loader, cases, phase, shortcuts=None):

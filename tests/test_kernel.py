@@ -1,5 +1,6 @@
 """The compiled machine does what the plain one does, and nothing outside its own memory."""
 
+import math
 import operator
 import random
 from collections.abc import Callable
@@ -25,11 +26,9 @@ from oops_search import (
 from oops_search.machine.bias import Bias
 from oops_search.machine.language import END, Language
 from oops_search.machine.rules import Signature
-from oops_search.machine.values import INT, LIST
-from oops_search.search.grammar import FINAL, RETURN, Grammar
+from oops_search.machine.values import BOOL, BOOLS, INT, LIST
 from oops_search.search.replay import run_compiled, run_plain
-from oops_search.search.settings import Prior
-from support import CLASSIC, TYPED, loader_for, task
+from support import CLASSIC, TYPED, loader_for, random_programs, task
 
 
 def both(loader, case, workers, steps=2000):
@@ -58,39 +57,21 @@ def test_random_classic_programs_agree(workers):
     assert verdicts == {"solved", "ended", "illegal", "timed_out"}
 
 
-def random_program(grammar, rng):
-    """A walk through the grammar, which hurries to an end once it is long."""
-    state, returns, program = grammar.start(()), [], []
-    while state != FINAL:
-        first, stop = grammar.first[state : state + 2]
-        edge = first if len(program) > 14 else rng.randrange(first, stop)
-        program.append(int(grammar.edges.token[edge]))
-        state = grammar.edges.target[edge]
-        if grammar.edges.resume[edge] != FINAL:
-            returns.append(grammar.edges.resume[edge])
-        elif state == RETURN:
-            state = returns.pop()
-    return program
-
-
-@pytest.mark.parametrize("result", [INT, LIST])
+@pytest.mark.parametrize("result", [INT, BOOL, LIST, BOOLS])
 def test_random_typed_programs_agree(workers, result):
-    rng = random.Random(2)
-    weights = tuple(Prior().weigh(TYPED).items())
-    grammar = Grammar(TYPED, Signature((INT, LIST), (result,)), weights, 1, lookahead=True)
-    finished = 0
-    for _ in range(1500):
-        text = TYPED.spell(random_program(grammar, rng))
-        n = rng.choice([-3, 0, 1, 2, 5, 7, 2**31, 2**62, -(2**62)])
+    rng, finished = random.Random(2), 0
+    for program in random_programs(Signature((INT, LIST), (result,)), 1200):
+        text = TYPED.spell(program)
+        n = rng.choice([-3, 0, 1, 2, 3, 5, 7, 12, 2**31, 2**62, -(2**62)])
         items = [rng.randint(-3, 9) for _ in range(rng.randrange(6))]
-        case = Case([n, items], output=[] if result == LIST else 0)
+        case = Case([n, items], [] if result.compound else 0, gives=result)
         plain, compiled = both(loader_for(TYPED, "output", text), case, workers)
         if compiled.verdict != "overflow":
             assert (plain.verdict, plain.steps) == (compiled.verdict, compiled.steps), (text, case)
             if plain.verdict in ("solved", "ended"):
                 assert plain.machine.answer() == compiled.machine.answer(), (text, case)
                 finished += 1
-    assert finished > 400
+    assert finished > 300
 
 
 OPERATIONS = {
@@ -104,18 +85,35 @@ OPERATIONS = {
     "right": operator.rshift,
     "opposite": lambda x, y: -x,
     "size": lambda x, y: abs(x),
+    "common": math.gcd,
+    "multiple": math.lcm,
+    "root": lambda x, y: math.isqrt(x),
 }
 arithmetic = InstructionSet("arithmetic", typed=True)
 for _name, _body in zip(
     OPERATIONS,
-    ["x + y", "x - y", "x * y", "x // y", "x % y", "x ** y", "x << y", "x >> y", "-x", "abs(x)"],
+    [
+        "x + y",
+        "x - y",
+        "x * y",
+        "x // y",
+        "x % y",
+        "x ** y",
+        "x << y",
+        "x >> y",
+        "-x",
+        "abs(x)",
+        "math.gcd(x, y)",
+        "math.lcm(x, y)",
+        "math.isqrt(x)",
+    ],
     strict=True,
 ):
-    _space = {"__name__": __name__}
+    _space = {"__name__": __name__, "math": math}
     exec(f"def f(x: int, y: int) -> int: return {_body}", _space)
     arithmetic(_name)(_space["f"])
 ARITHMETIC = Language("arithmetic", [arithmetic])
-EDGES = [2**63 - 1, -(2**63), 2**62, 2**32, 3037000500, -3037000500, 63, 64, 65]
+EDGES = [2**63 - 1, -(2**63), 2**62, 2**32, 3037000499**2 - 1, 3037000500, -3037000500, 63, 64, 65]
 WORDS = st.integers(-5, 5) | st.sampled_from(EDGES) | st.integers(-(2**63), 2**63 - 1)
 
 

@@ -17,14 +17,19 @@ ROOT = Path(__file__).parents[1]
 CORE = ROOT / "core" / "oops_search"
 PLUGINS = sorted(path.parent for path in ROOT.glob("plugins/*/*/__init__.py"))
 LAYERS = [
-    "errors durations results",
+    "errors durations results examples",
     "machine",
-    "kernel",
+    "kernel export",
     "search",
     "plugins builtin",
-    "training running listing",
+    "training solving running listing",
     "api __init__",
     "cli __main__",
+]
+FOR_COMMANDS = [
+    ("oops_search.cli", "options"),
+    ("oops_search.cli", "output"),
+    ("oops_search.cli.display", "Display"),
 ]
 
 
@@ -56,6 +61,7 @@ def test_plugins_use_only_public_names(plugin):
     for module, name in (pair for path in plugin.rglob("*.py") for pair in imports(path)):
         if module.startswith("oops_"):
             public = module == "oops_search" and name in oops_search.__all__
+            public |= (module, name) in FOR_COMMANDS
             assert public or module.startswith(plugin.name), (module, name)
 
 

@@ -121,9 +121,9 @@ def test_untyped_probabilities_sum_to_at_most_one():
 
 
 def test_typed_probabilities_sum_to_at_most_one():
-    loader = loader_for(TYPED, Verifier("anything", anything))
+    loader = loader_for(REGISTRY.language("integers"), Verifier("anything", anything))
     with Workers(Settings()) as workers:
-        found = candidates(workers, loader, [Case([3], 0)], 1e8)
+        found = candidates(workers, loader, [Case([3], 0)], 1e8, Shortcuts(equal=False))
     assert 0.2 < sum(found.values()) <= 1
     assert workers.effort.steps <= 1e8
 

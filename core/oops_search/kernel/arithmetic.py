@@ -59,7 +59,7 @@ def gcd(x: int, y: int) -> int:
 
 
 def lcm(x: int, y: int) -> int:
-    return abs(x // gcd(x, y) * y) if x else 0
+    return abs(x // gcd(x, y) * y) if x and y else 0
 
 
 def isqrt(n: int) -> int:

@@ -156,8 +156,9 @@ class Machine:
                 setattr(instance, name, self.parts[link])
             for name, declared in fields_of(type(instance)).items():
                 setattr(instance, name, 0 if declared.size is None else Cells(declared.size))
-        self[Task].number, self[Task].grace = case.number, case.grace
-        self[Task].verifier = blueprint.verifiers.index(verifier)
+        task = self[Task]
+        task.number, task.grace, task.steps = case.number, case.grace, min(case.steps, 2**60)
+        task.verifier = blueprint.verifiers.index(verifier)
         self._load_code(store, start)
         self._load_case(case)
 

@@ -127,6 +127,7 @@ class Task(State):
     passive: ClassVar[bool] = True
     number: int
     grace: int
+    steps: int
     verifier: int = shared()
 
 

@@ -13,7 +13,7 @@ from oops_search.machine.instruction import Instruction, Token
 from oops_search.machine.language import LITERAL, Variable
 from oops_search.machine.machine import Case
 from oops_search.search import equalities
-from oops_search.search.equalities import Prover, cost_of
+from oops_search.search.equalities import PROBES, Prover, cost_of
 from oops_search.search.loader import Loader
 
 log = logging.getLogger("oops_search")
@@ -75,7 +75,7 @@ class Alphabet:
             cache.write(name, np.packbits(table).tobytes())
         return table
 
-    def prover(self, seed: int = 0) -> Prover:
+    def prover(self, seed: int = 0, probes: int = PROBES) -> Prover:
         pairs = zip(self.symbols[: self.known], self.numbers, strict=False)
         symbols: list[Token | int] = [token or number - LITERAL for (token, _), number in pairs]
-        return Prover(symbols, self.costs[: self.known], self.loader.load(Case()), seed)
+        return Prover(symbols, self.costs[: self.known], self.loader.load(Case()), seed, probes)

@@ -9,7 +9,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import permutations, product
 
 from attrs import frozen
@@ -20,7 +20,9 @@ from oops_search.machine.machine import Machine
 from oops_search.machine.parts import Clock, OutOfTime
 from oops_search.machine.values import BOOL, INT, LIST, Builder, Kind, Value, bounded
 
-PROBES = 600
+PROBES = 400
+MANY_PROBES = 8000
+"""For a formula that nearly always has one value, as it may differ from another only rarely."""
 PROBE_STEPS = 400
 TYPICAL_TOTAL = 200
 """A typical total weight of the tokens that may come next, for turning weights into costs."""
@@ -59,7 +61,7 @@ class Prover:
     """Tests formulas of up to two instructions. A symbol is a token, or a number."""
 
     def __init__(
-        self, symbols: Sequence[Token | int], costs: Sequence[int], machine: Machine, seed: int = 0
+        self, symbols: Sequence[Token | int], costs: Sequence[int], machine: Machine, seed: int = 0, probes: int = PROBES
     ) -> None:
         self.costs = costs
         self.machine = machine
@@ -73,6 +75,8 @@ class Prover:
             and {*token.takes} <= {INT, BOOL, LIST}
         }
         self.seed = seed
+        self.probes = probes
+        self._thorough = partial(Prover, symbols, costs, machine, seed + 1, MANY_PROBES)
         self.column = cache(self._column)
         self._apply = cache(self._call)
 
@@ -99,15 +103,21 @@ class Prover:
         classes = defaultdict(list)
         for formula in dict.fromkeys(f for pattern in patterns for f in _renamings(pattern)):
             classes[self._kind(formula), self.column(formula)].append(formula)
+        thorough = self._thorough()
         for pattern in patterns:
             kind, column = self._kind(pattern), self.column(pattern)
-            if column.count(None) == PROBES:
-                yield pattern, None
-                continue
             simple = (a for a in atoms if self._kind(a) == kind and _covers(self.column(a), column))
             equal = (*simple, *classes[kind, column])
-            if lesser := next((other for other in equal if self._greater(pattern, other)), None):
-                yield pattern, lesser
+            lesser = next((other for other in equal if self._greater(pattern, other)), None)
+            values = Counter(value for value in column if value is not None)
+            if lesser or not values:
+                varied = values.total() - max(values.values(), default=0) > self.probes / 4
+                if varied or not _holes(pattern) or thorough.confirms(pattern, lesser):
+                    yield pattern, lesser
+
+    def confirms(self, pattern: Formula, lesser: Formula | None) -> bool:
+        whole = self.column(lesser) if lesser else (None,) * self.probes
+        return _covers(whole, self.column(pattern))
 
     def _binary(self) -> Iterator[tuple[int, tuple[Hole, Hole]]]:
         for symbol, operation in self.operations.items():
@@ -152,11 +162,11 @@ class Prover:
     def _column(self, formula: Formula) -> Column:
         if isinstance(formula, Hole):
             rng = random.Random(f"{self.seed} {formula.kind.name} {formula.index}")
-            return tuple(_probe(formula.kind, i, rng) for i in range(PROBES))
+            return tuple(_probe(formula.kind, i, rng) for i in range(self.probes))
         symbol, arguments = formula
         if symbol in self.numbers:
-            return (self.numbers[symbol],) * PROBES
-        return tuple(map(self._apply, [symbol] * PROBES, *map(self.column, arguments)))
+            return (self.numbers[symbol],) * self.probes
+        return tuple(map(self._apply, [symbol] * self.probes, *map(self.column, arguments)))
 
     def _call(self, symbol: int, *values: Value | None) -> Value | None:
         if None in values:
@@ -195,9 +205,9 @@ class Prover:
 
 def _probe(kind: Kind, index: int, rng: random.Random) -> Value:
     """Mostly small values, among which coincidences such as a = b are common."""
-    low, high = [(0, 3), (-2, 6), (0, 12), (-12, 40), (1, 130), (0, 8)][index % 6]
+    low, high = [(0, 3), (-2, 6), (0, 12), (-12, 40), (1, 130), (0, 1)][index % 6]
     if kind == LIST:
-        return tuple(rng.randint(low, high) for _ in range(rng.choice([0, 1, 2, 3, 3, 4, 6, 12])))
+        return tuple(rng.randint(low, high) for _ in range(rng.choice([0, 1, 1, 2, 3, 4, 6, 12])))
     return rng.random() < 0.5 if kind == BOOL else rng.randint(low, high)
 
 

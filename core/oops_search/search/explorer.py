@@ -78,6 +78,8 @@ class Cases(State):
     current: int = path()
 
     def run(self) -> int:
+        clock, task = self.machine.clock, self.machine.task
+        allowed = clock.limit
         while True:
             outcome = self.machine.run()
             if not self.passes(outcome):
@@ -88,7 +90,8 @@ class Cases(State):
             if self.current == self.count:
                 return SOLVED
             self.undo.enter(self.current)
-            self.machine.clock.limit += self.machine.task.grace
+            allowed += task.grace
+            clock.limit = min(allowed, clock.t + task.steps)
 
     def is_notable(self) -> bool:
         return self.current >= self.bar or self.journal.length > 0

@@ -48,7 +48,7 @@ class Workers:
         self.task = ""
         """What to call the current work in a report of progress."""
         self.effort = Effort()
-        self._phase = 0.0
+        self._phase = self._reported = 0.0
         self._started = perf_counter()
         self._deadline = settings.time
         self._pool = ThreadPoolExecutor(settings.jobs, "oops")
@@ -92,7 +92,9 @@ class Workers:
     def check(self) -> float:
         """Raise `TimeUp` if it is, or return how long to wait before checking again."""
         seconds, effort = self.seconds, self.effort
-        self.on_progress(Progress(self.task, self._phase, seconds, effort.candidates, effort.steps))
+        if seconds >= self._reported + HEARTBEAT / 2:
+            self._reported = seconds
+            self.on_progress(Progress(self.task, self._phase, seconds, effort.candidates, effort.steps))
         if seconds >= self._deadline:
             raise TimeUp
         return min(self._deadline - seconds, HEARTBEAT)

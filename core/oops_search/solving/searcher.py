@@ -200,7 +200,11 @@ class _Scaled:
 
     @cached_property
     def tree(self) -> Tree:
-        cases = [Case(inputs, grace=grace(i)) for i, inputs in enumerate(self.family.inputs)]
+        # Without a limit, likely programs that take exponential time would use most of each phase.
+        cases = [
+            Case(inputs, grace=grace(i), steps=40 * (i + 8) ** 2)
+            for i, inputs in enumerate(self.family.inputs)
+        ]
         shortcuts = evolve(self.searcher.shortcuts, one_case=True)
         loader = self.searcher.loader(self.family)
         tree = Tree(loader, cases, shortcuts, len(cases), targets.JOURNAL_ROOM)

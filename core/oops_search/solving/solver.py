@@ -29,9 +29,10 @@ AGREEMENT = 0.8
 """The least weight that a `solved` answer has among its rivals."""
 CLOSE_BITS = 5
 RIVAL_BITS = 8
-"""How much longer than the shortest a program may be to count: if that is convincing, and if not."""
-QUICK_BITS = 24
-"""Searching up to this length takes no time that anyone would notice."""
+"""How much longer than the shortest a program may be: when that is convincing, and when not."""
+QUICK_BITS = 23
+PATIENT_BITS = 30
+"""Searching to these lengths takes hundredths of a second, and tenths."""
 FINDS_PER_PHASE = 300
 CHECKS_PER_PHASE = 24
 
@@ -115,7 +116,7 @@ class _Solver:
         return self._solution()
 
     def _weigh(self, search: Generator[Find, None, None]) -> None:
-        """Check some new finds: the likeliest, or the first if the phase is too long to wait for."""
+        """Check some new finds: the likeliest, or in a long phase, the first."""
         with closing(search):
             finds: Iterable[Find] = islice(
                 (f for f in search if f.key not in self.seen), FINDS_PER_PHASE
@@ -141,8 +142,13 @@ class _Solver:
 
     def _is_settled(self) -> bool:
         ranking, reach = self.judge.ranking(), self.searcher.reach
-        convincing = len(ranking) >= (self.top or 1) and self._doubt(ranking) is None
-        return reach >= self._horizon() or (convincing and reach >= QUICK_BITS)
+        if len(ranking) < (self.top or 1):
+            return False
+        if self._doubt(ranking) is None:
+            return reach >= min(self._horizon(), QUICK_BITS)
+        # The doubt could be lifted by a program that beats the data, if there is none yet.
+        hope = 0 if self.data_bits - ranking[0].bits >= MARGIN else self.data_bits
+        return reach >= min(self._horizon(), max(PATIENT_BITS, hope))
 
     def _doubt(self, ranking: Sequence[Fit]) -> str | None:
         best = ranking[0]

@@ -46,7 +46,9 @@ def _numbers(values: Sequence[int]) -> float:
     else:
         signs = len({value < 0 for value in values}) - 1
         codes = [sum(math.log2(abs(value) + 1) + 1.5 + signs for value in values)]
-        codes.append(RANGE_BITS + len(values) * _width_bits(values))
+        width = _width_bits(values)
+        distance = max(math.log2(min(map(abs, values)) + 1) - width, 0)
+        codes.append(RANGE_BITS + distance + len(values) * width)
     counts = Counter(values)
     if len(counts) > 1:
         entropy = sum(count * math.log2(len(values) / count) for count in counts.values())

@@ -114,7 +114,7 @@ def mine(
 
 def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[tuple[str, str, str]]:
     """A sequence may come again, with a neater program."""
-    long, short = _Seam(sequences, start=3, share=15), _Seam(sequences, start=1, share=1)
+    usual, plain, short = (_Seam(sequences, *each) for each in ((3, 60), (3, 1), (1, 1)))
     for count, (name, text) in enumerate(sequences.items()):
         if count % 1000 == 0:
             searcher.workers.check()
@@ -122,18 +122,26 @@ def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[tuple[
         if terms and not -MAX_VALUE < min(terms) <= max(terms) < MAX_VALUE:
             terms = terms[: next(i for i, term in enumerate(terms) if abs(term) >= MAX_VALUE)]
         if len(terms) >= MIN_ROW:
-            (long if len(terms) >= LONG else short).add(name, terms)
-    seams = [seam for seam in (long, short) if seam.names]
+            (short if len(terms) < LONG else plain if _starts_plainly(terms) else usual).add(name, terms)
+    seams = [seam for seam in (usual, plain, short) if seam.names]
     families = [seam.family() for seam in seams]
     owner = dict[object, _Seam](zip(families, seams, strict=True))
     for searches in searcher.rounds(families):
         for search in searches:
             with closing(search):
                 for find in search:
-                    searcher.workers.check()
                     yield from owner[find.framing].consider(find, searcher)
         if not any(seam.has_unsolved() for seam in seams):
             return
+
+
+def _starts_plainly(terms: Sequence[int]) -> bool:
+    """Whether a sequence starts like a parabola or a line.
+
+    So do a great many programs, and each would have to be run for as long as the likeness lasts.
+    """
+    bends = [a - 3 * b + 3 * c - d for a, b, c, d in zip(terms, terms[1:], terms[2:], terms[3:10], strict=False)]
+    return not (any(bends[:4]) and any(bends[3:]))
 
 
 class _Seam:
@@ -175,8 +183,8 @@ class _Seam:
         owner, terms = self.owners[find.row], self._terms(find.row)
         for draft in filter(lambda draft: searcher.allows(draft.function), find.drafts()):
             python = searcher.python(draft.function, ["n"])
-            sandbox = Sandbox(python)
-            if all(sandbox([n]) == term for n, term in enumerate(terms)):
+            sandbox, check = Sandbox(python), searcher.workers.check
+            if all(check() and sandbox([n]) == term for n, term in enumerate(terms)):
                 self.solved[owner] = True
                 # A sum of differences gives way to a closed form, if one turns up.
                 summed = self.views[self.viewed[find.row]].differences
