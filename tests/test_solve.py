@@ -155,6 +155,16 @@ def test_an_example_that_the_kernel_never_sees_still_counts():
     assert solve(terms, time=1).status == "not_found"
 
 
+def test_a_rare_example_among_many_is_not_lost():
+    solution = solve([(n, min(n, 1000)) for n in [*range(0, 999, 3), 1000, 1003, 5000]], add=[1000])
+    assert (solution(998), solution(77777)) == (998, 1000)
+
+
+def test_a_table_in_which_nothing_fits_64_bits():
+    pairs = [(a * 10**25 + 1, b * 10**22 + 7) for a, b in PAIRS]
+    assert solve([((a, b), a * b) for a, b in pairs])(3, 4) == 12
+
+
 def test_the_answer_is_the_same_for_any_jobs():
     answers = [solve("1 3 8 21", Settings(jobs=jobs)).programs for jobs in (1, 2, 5)]
     assert answers[0] == answers[1] == answers[2]

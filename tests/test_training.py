@@ -115,3 +115,14 @@ def test_domains_and_languages_mix_and_a_stage_has_its_own_time():
     result = train({"stage": stages})
     assert [stage.status for stage in result.stages] == ["not_found", "solved", "solved"]
     assert result.status == "not_found"
+
+
+def test_stages_of_examples_are_tested_on_their_last_quarter(tmp_path):
+    (tmp_path / "cubes.txt").write_text("0 1 8 27 64 125 216 343")
+    (tmp_path / "lull.txt").write_text("0 0 0 0 0 0 1 1")
+    (tmp_path / "mine.toml").write_text(
+        "".join(f'[[stage]]\nexamples = "{name}.txt"\n' for name in ("cubes", "lull"))
+    )
+    cubes, lull = train(tmp_path / "mine.toml").stages
+    assert (cubes.status, cubes.program, cubes.tested) == ("solved", "x 3 pow end", (7, 8))
+    assert (lull.status, lull.general, lull.size) == ("uncertain", False, 8)

@@ -18,12 +18,13 @@ from oops_search.plugins.offers import Framer, LanguageSpec, Problem, SequenceFi
 from oops_search.plugins.registry import Plugin, Registry
 from oops_search.results import Progress, Result, Status
 from oops_search.running import RunResult, Step, run
-from oops_search.search.levin import TimeUp
+from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import TEXTBOOK, Prior, Settings, Shortcuts
 from oops_search.search.targets import MAX_VALUE, Targets
 from oops_search.solving.searcher import Find, Searcher
 from oops_search.solving.solution import Explanation, Solution
 from oops_search.solving.solver import solve
+from oops_search.solving.vocabulary import Vocabulary
 from oops_search.training.trainer import StageResult, TrainingResult, train
 
 __all__ = [
@@ -77,6 +78,8 @@ __all__ = [
     "TimeUp",
     "TrainingResult",
     "Verifier",
+    "Vocabulary",
+    "Workers",
     "bounded",
     "call",
     "cells",

@@ -23,3 +23,9 @@ class Examples:
     pairs: tuple[Example, ...]
     terms: tuple[int | None, ...] | None = None
     offset: int = 0
+
+    def first(self, count: int) -> "Examples":
+        pairs, index = self.pairs[:count], self.pairs[count - 1].inputs[0]
+        if self.terms is None or not isinstance(index, int):
+            return Examples(pairs)
+        return Examples(pairs, self.terms[: index - self.offset + 1], self.offset)

@@ -35,6 +35,17 @@ def to_python(language: Language, function: Function, parameters: Sequence[str])
     )
 
 
+def parameters_for(inputs: Sequence[object]) -> list[str]:
+    kinds = [type(value) for value in inputs]
+    numbers = ["n"] if kinds.count(int) == 1 else list("abcd")
+    names: dict[type, list[str]] = {
+        int: numbers,
+        bool: list("pqrs"),
+        tuple: ["xs", "ys", "zs", "ws"],
+    }
+    return [names[kind].pop(0) for kind in kinds]
+
+
 def _define(name: str, parameters: Sequence[str], body: Statements) -> ast.FunctionDef:
     (definition,) = ast.parse(f"def {name}({', '.join(parameters)}): pass").body
     assert isinstance(definition, ast.FunctionDef)

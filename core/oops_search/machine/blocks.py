@@ -50,11 +50,14 @@ class Answer(State):
     arena: Builder
     given: int = scratch()
     expected: int
+    known: int
     compound: int = shared()
 
 
 def answer_is_right(answer: Answer) -> bool:
-    """The program returns the expected output."""
+    """The program returns the expected output, if the case has one."""
+    if not answer.known:
+        return True
     if not answer.compound:
         return answer.given == answer.expected
     given, expected = answer.arena.open(answer.given), answer.arena.open(answer.expected)

@@ -46,8 +46,8 @@ MAX_GROWTH = 128
 class Case:
     """One task. An untyped program finds the `inputs` on `ds`; a typed one, in x, y, z and w.
 
-    `state` gives starting values to the domain's own parts. A run outside a search fails once it
-    has taken more than `steps`.
+    `state` gives starting values to the domain's own parts. A run fails once it has taken more
+    than `steps`, except on the case that a search leads with.
     """
 
     inputs: Sequence[Value] = ()
@@ -189,6 +189,7 @@ class Machine:
             for value in case.inputs:
                 self[DataStack].push(self.encode(value))
         if case.output is not None and Answer in self.parts:
+            self[Answer].known = 1
             self[Answer].expected = self.encode(case.output)
             self[Answer].compound = kind_of(case.output).compound
 

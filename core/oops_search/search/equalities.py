@@ -61,7 +61,12 @@ class Prover:
     """Tests formulas of up to two instructions. A symbol is a token, or a number."""
 
     def __init__(
-        self, symbols: Sequence[Token | int], costs: Sequence[int], machine: Machine, seed: int = 0, probes: int = PROBES
+        self,
+        symbols: Sequence[Token | int],
+        costs: Sequence[int],
+        machine: Machine,
+        seed: int = 0,
+        probes: int = PROBES,
     ) -> None:
         self.costs = costs
         self.machine = machine

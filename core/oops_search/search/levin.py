@@ -13,7 +13,7 @@ from oops_search.kernel.memory import Memory
 from oops_search.results import Progress
 from oops_search.search.alphabet import Alphabet
 from oops_search.search.loader import Loader
-from oops_search.search.settings import Effort, Settings, Shortcuts
+from oops_search.search.settings import Effort, Settings
 from oops_search.search.tree import Candidate, Route, Slice, Tree
 
 T = TypeVar("T")
@@ -44,6 +44,7 @@ class Workers:
         self, settings: Settings, on_progress: Callable[[Progress], None] = lambda progress: None
     ) -> None:
         self.jobs = settings.jobs
+        self.shortcuts = settings.shortcuts
         self.on_progress = on_progress
         self.task = ""
         """What to call the current work in a report of progress."""
@@ -82,19 +83,21 @@ class Workers:
         finally:
             self._started += perf_counter() - before
 
-    def prepare(self, loader: Loader, shortcuts: Shortcuts) -> None:
+    def prepare(self, loader: Loader) -> None:
         """Get all that a tree needs from the cache, or make it."""
         with self.paused():
             _ = loader.engine.kernel
             if loader.engine.language.typed:
-                Alphabet(loader).redundant(shortcuts.equal)
+                Alphabet(loader).redundant(self.shortcuts.equal)
 
     def check(self) -> float:
         """Raise `TimeUp` if it is, or return how long to wait before checking again."""
         seconds, effort = self.seconds, self.effort
         if seconds >= self._reported + HEARTBEAT / 2:
             self._reported = seconds
-            self.on_progress(Progress(self.task, self._phase, seconds, effort.candidates, effort.steps))
+            self.on_progress(
+                Progress(self.task, self._phase, seconds, effort.candidates, effort.steps)
+            )
         if seconds >= self._deadline:
             raise TimeUp
         return min(self._deadline - seconds, HEARTBEAT)

@@ -43,6 +43,15 @@ def cases_of(examples: Sequence[Example]) -> list[Case]:
     return [Case(e.inputs, e.output, grace=grace(i), gives=gives) for i, e in ordered]
 
 
+def stand_in(examples: Sequence[Example]) -> Case:
+    """A small case of the right types, which any output passes."""
+    inputs = [
+        tuple(range(2, 9)) if isinstance(value, tuple) else type(value)(7 - i)
+        for i, value in enumerate(examples[0].inputs)
+    ]
+    return Case(inputs, gives=result_kind(examples))
+
+
 def grace(position: int) -> int:
     """Few programs get far, so those that do can be given time at little cost."""
     return 4 * position**3

@@ -47,7 +47,6 @@ class Judge:
         self.examples = examples
         self.probes = probes
         self.searcher = searcher
-        self.parameters = _parameters(examples.pairs[0].inputs)
         self.fits: dict[str, Fit] = {}
         self.partial: Partial | None = None
 
@@ -65,7 +64,7 @@ class Judge:
             if known := self.fits.get(program):
                 self.fits[program] = evolve(known, bits=min(bits, known.bits))
                 return
-            python = self.searcher.python(draft.function, self.parameters)
+            python = self.searcher.python(draft.function, self.examples.pairs[0].inputs)
             if (outputs := self._check(program, python)) is not None:
                 self.fits[program] = Fit(program, python, bits, outputs)
                 return
@@ -127,13 +126,6 @@ class Judge:
 
 def _agrees(partial: Sequence[Value | None], whole: Sequence[Value | None]) -> bool:
     return all(a is None or a == b for a, b in zip(partial, whole, strict=True))
-
-
-def _parameters(inputs: Inputs) -> list[str]:
-    kinds = [type(value) for value in inputs]
-    numbers = ["n"] if kinds.count(int) == 1 else list("abcd")
-    names = {int: numbers, bool: list("pqrs"), tuple: ["xs", "ys", "zs", "ws"]}
-    return [names[kind].pop(0) for kind in kinds]
 
 
 def table_probes(pairs: Sequence[Example]) -> list[Inputs]:

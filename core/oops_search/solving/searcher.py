@@ -1,32 +1,30 @@
 """Levin search over several framings at once, each with its share of every phase."""
 
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, cached_property, partial
-from typing import Self
 
 from attrs import evolve, frozen
 
-from oops_search.examples.model import Example
-from oops_search.export.writer import to_python
+from oops_search.examples.model import Example, Value
+from oops_search.export.sandbox import Sandbox
+from oops_search.export.writer import parameters_for, to_python
 from oops_search.machine.language import LITERAL
 from oops_search.machine.machine import Case, Store
 from oops_search.machine.terms import Function, to_function
 from oops_search.plugins.framings import Draft, Family, Framing, Match, reduced
-from oops_search.plugins.registry import Plugin, Registry
-from oops_search.results import Progress
 from oops_search.search import targets
 from oops_search.search.engine import Engine
 from oops_search.search.levin import Workers, phases
 from oops_search.search.loader import Loader
-from oops_search.search.settings import Settings
 from oops_search.search.targets import Targets
 from oops_search.search.tree import Candidate, Tree, fits
-from oops_search.solving.cases import cases_of, constants_of, grace
+from oops_search.solving.cases import MAX_CASES, cases_of, constants_of, grace, stand_in
 from oops_search.solving.trust import number_bits
-from oops_search.solving.vocabulary import vocabulary
+from oops_search.solving.vocabulary import Vocabulary
 
+DIRECT = "direct"
 STARTUP = 100
 """t0 for these searches. Many typed programs loop, and each may run for t0 steps or more."""
 FIRST_BITS = 10
@@ -52,53 +50,34 @@ class Find:
 
 
 class Searcher:
-    """Holds the engine, the threads and the clock for some searches in a typed language.
+    """Holds the engine for some searches in a typed language."""
 
-    `add` names instruction sets and numbers, and `drop` those or single instructions.
-    """
-
-    def __init__(
-        self,
-        settings: Settings,
-        *,
-        language: str = "typed",
-        add: Iterable[str | int] = (),
-        drop: Iterable[str | int] = (),
-        weights: Mapping[str, float] | None = None,
-        plugins: Iterable[Plugin] = (),
-        on_progress: Callable[[Progress], None] = lambda progress: None,
-    ) -> None:
-        self.registry = registry = Registry(plugins)
-        self.language, self.prior = vocabulary(registry, language, add, drop, weights or {})
+    def __init__(self, vocabulary: Vocabulary, workers: Workers) -> None:
+        self.registry = registry = vocabulary.registry
+        self.language, self.prior = vocabulary.language, vocabulary.prior
         self.weights = self.prior.weigh(self.language)
-        self.shortcuts = evolve(
-            settings.shortcuts, startup=min(settings.shortcuts.startup, STARTUP)
-        )
-        self.workers = Workers(settings, on_progress)
+        self.shortcuts = evolve(workers.shortcuts, startup=min(workers.shortcuts.startup, STARTUP))
+        self.workers = workers
         self.reach = 0.0
         """Every program up to this many bits has been tried, unless it is very slow."""
         self.exact = registry.verifiers["output"]
         verifiers = [*registry.verifiers_for(self.language, ["output"]), targets.VERIFIER]
         self.engine = cache(lambda take_turns: Engine(self.language, verifiers, take_turns))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
-        self.workers.__exit__(*failure)
-
     def allows(self, function: Function) -> bool:
         """Whether a program uses only instructions that the search itself may."""
         numbers = self.language.numbers
         return all(self.weights.get(numbers.get(name, 0)) for name in function.instructions())
 
-    def python(self, function: Function, parameters: Sequence[str]) -> str:
-        return to_python(self.language, function, parameters)
+    def python(self, function: Function, inputs: Sequence[Value]) -> str:
+        """The Python of a program, with names that suit inputs like these."""
+        return to_python(self.language, function, parameters_for(inputs))
 
     def rounds(
         self, framings: Iterable[Framing | Family]
     ) -> Iterator[list[Generator[Find, None, None]]]:
         """For each phase, each search's finds. A search runs while it is read, until closed."""
+        self.reach = 0.0
         shared = [pair for framing in framings for pair in self._strands(framing)]
         total = sum(share for share, _ in shared)
         floor = max(self.shortcuts.startup, 1)
@@ -116,8 +95,11 @@ class Searcher:
             yield framing.share, _Scaled(self, framing)
             return
         examples = _distinct(framing.examples)
-        if cases := cases_of(examples):
-            yield framing.share, _Exact(self, framing, examples, cases)
+        cases = cases_of(examples)
+        # With no example that fits the kernel, every program goes to Python: slow, so a last
+        # resort.
+        if cases or (examples and framing.name == DIRECT):
+            yield framing.share, _Exact(self, framing, examples, cases or [stand_in(examples)])
         if examples and type(examples[0].output) is int and framing.scaled:
             # An output beyond 64 bits may fit once its scale and shift are out.
             chosen = cases if len(cases) >= MIN_ROW else examples[:40]
@@ -144,7 +126,7 @@ class Searcher:
         prior = evolve(self.prior, weights={**own, **framing.weights, **self.prior.weights})
         store = Store.of(self.language)
         loader = Loader(engine, self.exact if exact else targets.VERIFIER, store, store.free, prior)
-        self.workers.prepare(loader, self.shortcuts)
+        self.workers.prepare(loader)
         return loader
 
 
@@ -161,6 +143,7 @@ class _Exact:
     ) -> None:
         self.searcher = searcher
         self.framing = framing
+        self.examples = examples
         self.cases = cases
         known = [number - LITERAL for number in searcher.weights]
         self.constants = constants_of(examples, known)
@@ -178,19 +161,41 @@ class _Exact:
         with closing(searcher.workers.phase(tree, phase)) as candidates:
             for candidate in candidates:
                 if candidate.failed is None or candidate.failed >= tree.bar:
-                    tree.bar = len(self.cases) if candidate.failed is None else candidate.failed + 1
+                    tree.bar = 1 + (
+                        len(self.cases) if candidate.failed is None else candidate.failed
+                    )
                     yield self._find(candidate, bits)
 
     def _find(self, candidate: Candidate, bits: float) -> Find:
-        tokens, arity = candidate.tokens, len(self.cases[0].inputs)
+        tokens = candidate.tokens
         bits += sum(number_bits(n) for n in self.constants if LITERAL + n in tokens)
         return Find(
             self.framing,
             bits - math.log2(candidate.probability),
             (self, tokens),
-            lambda: self.framing.wrap(to_function(self.searcher.language, tokens, arity)),
+            partial(self._drafts, candidate),
             partial=candidate.failed is not None,
         )
+
+    def _drafts(self, candidate: Candidate) -> Iterable[Draft]:
+        inputs = self.examples[0].inputs
+        function = to_function(self.searcher.language, candidate.tokens, len(inputs))
+        if (
+            candidate.failed is None
+            and MAX_CASES <= len(self.cases) < 2 * MAX_CASES
+            and "tree" in vars(self)
+        ):
+            # The next phase gets an example that this fails, and so is spared all that are like it.
+            sandbox = Sandbox(self.searcher.python(function, inputs))
+            usable = (
+                e
+                for e in self.examples
+                if self.searcher.workers.check() and fits(Case(e.inputs, e.output))
+            )
+            if miss := next((e for e in usable if sandbox(e.inputs) != e.output), None):
+                self.cases.append(evolve(self.cases[-1], inputs=miss.inputs, output=miss.output))
+                del self.tree
+        return self.framing.wrap(function)
 
 
 class _Scaled:

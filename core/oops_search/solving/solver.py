@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from itertools import islice
 
 from attrs import evolve
 
@@ -13,12 +12,13 @@ from oops_search.examples.reading import read_examples
 from oops_search.plugins.framings import Draft, Framing
 from oops_search.plugins.registry import Plugin
 from oops_search.results import Progress, Status
-from oops_search.search.levin import TimeUp
+from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
 from oops_search.solving.judge import Fit, Judge, table_probes
-from oops_search.solving.searcher import Find, Searcher
+from oops_search.solving.searcher import DIRECT, Find, Searcher
 from oops_search.solving.solution import Explanation, Solution
 from oops_search.solving.trust import MARGIN, data_bits
+from oops_search.solving.vocabulary import Vocabulary
 
 DEFAULT_TIME = 30
 MAX_NEXT = 1000
@@ -34,7 +34,8 @@ QUICK_BITS = 23
 PATIENT_BITS = 30
 """Searching to these lengths takes hundredths of a second, and tenths."""
 FINDS_PER_PHASE = 300
-CHECKS_PER_PHASE = 24
+FITS_PER_PHASE = 16
+MAX_SEEN = 100_000
 
 
 def solve(
@@ -63,20 +64,16 @@ def solve(
     if top is not None and not 1 <= top <= MAX_TOP:
         raise InputError(f"the count of programs must be from 1 to {MAX_TOP}, not {top}")
     data, settings = read_examples(examples, offset), settings or Settings(DEFAULT_TIME)
-    with Searcher(
-        settings if time is None else evolve(settings, time=time),
-        language=language,
-        add=add,
-        drop=drop,
-        weights=weights,
-        plugins=plugins,
-        on_progress=on_progress,
-    ) as searcher:
-        return _Solver(data, searcher, next, top).solve()
+    vocabulary = Vocabulary.choose(language, add, drop, weights, plugins)
+    settings = settings if time is None else evolve(settings, time=time)
+    with Workers(settings, on_progress) as workers:
+        return Solver(data, Searcher(vocabulary, workers), next, top).solve()
 
 
-class _Solver:
-    def __init__(self, examples: Examples, searcher: Searcher, ahead: int, top: int | None) -> None:
+class Solver:
+    def __init__(
+        self, examples: Examples, searcher: Searcher, ahead: int = 0, top: int | None = None
+    ) -> None:
         self.examples = examples
         self.searcher = searcher
         self.ahead = ahead
@@ -99,7 +96,7 @@ class _Solver:
         self.seen: set[object] = set()
 
     def solve(self) -> Solution:
-        direct = Framing("direct", 1, self.examples.pairs, lambda function: [Draft(function)])
+        direct = Framing(DIRECT, 1, self.examples.pairs, lambda function: [Draft(function)])
         framings = [
             f for framer in self.searcher.registry.framers for f in framer.frame(self.examples)
         ]
@@ -116,18 +113,19 @@ class _Solver:
         return self._solution()
 
     def _weigh(self, search: Generator[Find, None, None]) -> None:
-        """Check some new finds: the likeliest, or in a long phase, the first."""
+        """Check a search's new finds. Once something fits, a flood of others is cut short."""
+        judge, fits, finds = self.judge, len(self.judge.fits), 0
+        if len(self.seen) > MAX_SEEN:
+            self.seen.clear()
         with closing(search):
-            finds: Iterable[Find] = islice(
-                (f for f in search if f.key not in self.seen), FINDS_PER_PHASE
-            )
-            if self.searcher.reach < QUICK_BITS:
-                finds = sorted(finds, key=lambda find: find.bits)
-            for find in islice(
-                filter(self._matters, finds), CHECKS_PER_PHASE + 2 * (self.top or 0)
-            ):
-                self.seen.add(find.key)
-                self.judge.consider(find, self._horizon())
+            for find in search:
+                if find.key not in self.seen and self._matters(find):
+                    self.seen.add(find.key)
+                    judge.consider(find, self._horizon())
+                finds += bool(judge.fits)
+                room = 1 + (self.top or 0) // 4
+                if finds > room * FINDS_PER_PHASE or len(judge.fits) - fits > room * FITS_PER_PHASE:
+                    break
 
     def _matters(self, find: Find) -> bool:
         return not self.judge.fits if find.partial else find.bits < self._horizon()

@@ -14,7 +14,7 @@ from oops_search.search.engine import Engine
 from oops_search.search.levin import Workers, phases
 from oops_search.search.loader import Loader
 from oops_search.search.replay import Verdict, replay
-from oops_search.search.settings import Prior, Shortcuts
+from oops_search.search.settings import Prior
 from oops_search.search.tree import Tree, fits
 
 MAX_CASES = 100
@@ -46,9 +46,9 @@ class Half:
 class Oops:
     """Solves the tasks of one problem after another, in one language."""
 
-    def __init__(self, engine: Engine, shortcuts: Shortcuts, workers: Workers) -> None:
+    def __init__(self, engine: Engine, workers: Workers) -> None:
         self.engine = engine
-        self.shortcuts = shortcuts
+        self.shortcuts = workers.shortcuts
         self.workers = workers
         self.store = Store.of(engine.language)
         self.solver: Solver | None = None
@@ -66,7 +66,7 @@ class Oops:
             self.workers.effort.cut_recheck += 1
             return True
         halves = self._halves() if prolong else self._halves()[-1:]
-        self.workers.prepare(halves[0].loader, self.shortcuts)
+        self.workers.prepare(halves[0].loader)
         trees = [Tree(half.loader, self._order(half.tasks), self.shortcuts) for half in halves]
         for phase in phases(self.shortcuts.startup):
             for half, tree in zip(halves, trees, strict=True):

@@ -10,10 +10,13 @@ from attrs import field, frozen
 
 from oops_search.durations import seconds
 from oops_search.errors import InputError
+from oops_search.examples.model import Examples
+from oops_search.examples.reading import read_examples
 from oops_search.machine.language import Language
 from oops_search.plugins.offers import Problem
 from oops_search.plugins.registry import Registry
 from oops_search.search.settings import Prior
+from oops_search.solving.vocabulary import Vocabulary
 from oops_search.training.tables import structure
 
 MAX_FILE_BYTES = 1 << 20
@@ -23,11 +26,26 @@ MAX_FILE_BYTES = 1 << 20
 class Stage:
     """One problem, with the sizes to train on, in order."""
 
+    name: str
     problem: Problem
     sizes: tuple[int, ...]
     language: Language
     prior: Prior
     time: float
+
+
+@frozen
+class ExamplesStage:
+    """A file of examples, as for `solve`."""
+
+    name: str
+    examples: Examples
+    vocabulary: Vocabulary
+    time: float
+
+    @property
+    def language(self) -> Language:
+        return self.vocabulary.language
 
 
 @frozen(kw_only=True)
@@ -44,7 +62,8 @@ class _Shared:
 
 @frozen(kw_only=True)
 class _Stage(_Shared):
-    problem: str
+    problem: str | None = None
+    examples: str | None = None
     sizes: str | int | list[int] | None = None
 
 
@@ -53,10 +72,12 @@ class _File(_Shared):
     stage: list[_Stage]
 
 
-def read_sequence(source: str | Path | Mapping[str, Any], registry: Registry) -> list[Stage]:
+def read_sequence(
+    source: str | Path | Mapping[str, Any], registry: Registry
+) -> list[Stage | ExamplesStage]:
     """The stages of a plugin's sequence, of a file, or of a mapping with such a file's keys."""
     if isinstance(source, Mapping):
-        return _stages(source, registry)
+        return _stages(source, Path(), registry)
     path = Path(source)
     if isinstance(source, str) and path.name == source and not path.suffix:
         named = source in registry.sequences.names() or not path.is_file()
@@ -66,7 +87,7 @@ def read_sequence(source: str | Path | Mapping[str, Any], registry: Registry) ->
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise InputError("a training sequence can be at most 1 MB")
-        return _stages(tomllib.loads(content.decode("utf-8-sig")), registry)
+        return _stages(tomllib.loads(content.decode("utf-8-sig")), path.parent, registry)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -77,27 +98,39 @@ def read_sequence(source: str | Path | Mapping[str, Any], registry: Registry) ->
         raise InputError(f"{path}: {error}") from None
 
 
-def _stages(table: Mapping[str, Any], registry: Registry) -> list[Stage]:
+def _stages(
+    table: Mapping[str, Any], folder: Path, registry: Registry
+) -> list[Stage | ExamplesStage]:
     top = structure(table, _File)
     if not top.stage:
         raise InputError("there is no [[stage]]")
     stages = []
     for number, stage in enumerate(top.stage, 1):
         try:
-            stages.append(_stage(stage, top, registry))
+            stages.append(_stage(stage, top, folder, registry))
         except InputError as error:
             raise InputError(f"stage {number}: {error}") from None
     return stages
 
 
-def _stage(own: _Stage, top: _File, registry: Registry) -> Stage:
-    problem = registry.problems[own.problem]
-    language = registry.language(_language(own) or _language(top) or problem.language)
+def _stage(own: _Stage, top: _File, folder: Path, registry: Registry) -> Stage | ExamplesStage:
+    if (own.problem is None) == (own.examples is None):
+        raise InputError("give either 'problem' or 'examples'")
+    problem = None if own.problem is None else registry.problems[own.problem]
+    usual = problem.language if problem else "typed"
+    language = registry.language(_language(own) or _language(top) or usual)
     penalty = next(p for p in (own.length_penalty, top.length_penalty, 1) if p is not None)
     prior = Prior(top.weights | own.weights, (*top.boost, *own.boost), penalty)
     prior.weigh(language)
     time = seconds(top.time if own.time is None else own.time)
-    return Stage(problem, _sizes(own.sizes, problem), language, prior, time)
+    if problem:
+        return Stage(problem.name, problem, _sizes(own.sizes, problem), language, prior, time)
+    if own.sizes is not None:
+        raise InputError("a stage of 'examples' has no 'sizes'")
+    path = folder / str(own.examples)
+    return ExamplesStage(
+        path.name, read_examples(path), Vocabulary.of(registry, language, prior), time
+    )
 
 
 def _language(table: _Shared) -> str | list[str] | None:

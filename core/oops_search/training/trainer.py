@@ -1,11 +1,13 @@
 """`train`: works through a training sequence, and tests each solver on cases it has not seen."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from attrs import asdict, evolve, frozen
 
+from oops_search.export.sandbox import Sandbox
 from oops_search.machine.language import Language
 from oops_search.machine.machine import Case
 from oops_search.plugins.registry import Plugin, Registry
@@ -13,8 +15,10 @@ from oops_search.results import Progress, Result, Status
 from oops_search.search.engine import Engine
 from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
+from oops_search.solving.searcher import Searcher
+from oops_search.solving.solver import Solver
 from oops_search.training.oops import Oops
-from oops_search.training.sequence import Stage, read_sequence
+from oops_search.training.sequence import ExamplesStage, Stage, read_sequence
 
 
 @frozen(kw_only=True)
@@ -64,7 +68,7 @@ def train(
 class _Trainer:
     def __init__(
         self,
-        stages: Sequence[Stage],
+        stages: Sequence[Stage | ExamplesStage],
         registry: Registry,
         settings: Settings,
         on_solver: Callable[[StageResult], None],
@@ -75,17 +79,18 @@ class _Trainer:
         self.settings = settings
         self.on_solver = on_solver
         self.workers = Workers(settings, on_progress)
-        self.results = [StageResult(name=s.problem.name, language=s.language.name) for s in stages]
+        self.results = [StageResult(name=s.name, language=s.language.name) for s in stages]
         self.learners: dict[Language, Oops] = {}
         self.engines: dict[Language, Engine] = {}
-        for stage in stages:
+        self.generated = [stage for stage in stages if isinstance(stage, Stage)]
+        for stage in self.generated:
             self._prepare(stage)
 
     def _prepare(self, stage: Stage) -> None:
         """Make the stage's engine, and find any fault in the stage before time is spent."""
         language, problem = stage.language, stage.problem
         if language not in self.engines:
-            needed = [s.problem.verifier for s in self.stages if s.language is language]
+            needed = [s.problem.verifier for s in self.generated if s.language is language]
             verifiers = self.registry.verifiers_for(language, needed)
             self.engines[language] = Engine(
                 language, verifiers, not self.settings.shortcuts.one_case
@@ -98,7 +103,11 @@ class _Trainer:
                 started = workers.seconds
                 try:
                     with workers.limited(stage.time):
-                        self._work_through(index, stage)
+                        workers.check()
+                        if isinstance(stage, Stage):
+                            self._work_through(index, stage)
+                        else:
+                            self._explain(index, stage)
                 except TimeUp:
                     continue
                 except KeyboardInterrupt:
@@ -119,11 +128,8 @@ class _Trainer:
 
     def _work_through(self, index: int, stage: Stage) -> None:
         problem, language = stage.problem, stage.language
-        self.workers.check()
         if language not in self.learners or not self.settings.learning:
-            self.learners[language] = Oops(
-                self.engines[language], self.settings.shortcuts, self.workers
-            )
+            self.learners[language] = Oops(self.engines[language], self.workers)
         oops = self.learners[language]
         oops.begin(self.registry.verifiers[problem.verifier], stage.prior, problem.lead)
         for size in stage.sizes:
@@ -136,9 +142,33 @@ class _Trainer:
             if not self._learn(index, oops, failed, prolong=False):
                 return
             tests = problem.tests(failed.number)
-        status = Status.SOLVED if tests else Status.UNCERTAIN
-        tested = tuple(test.number for test in tests)
-        self._note(index, status=status, general=bool(tests), tested=tested)
+        self._conclude(index, [test.number for test in tests])
+
+    def _explain(self, index: int, stage: ExamplesStage) -> None:
+        """The last quarter of the examples is the test. If that fails, the search sees them all."""
+        whole, shown = (
+            stage.examples,
+            stage.examples.first(math.ceil(0.75 * len(stage.examples.pairs))),
+        )
+        searcher = Searcher(stage.vocabulary, self.workers)
+        for examples in dict.fromkeys([shown, whole]):
+            found = Solver(examples, searcher).solve()
+            if found.python and found.bits:
+                size = len(examples.pairs)
+                self._note(index, program=found.program, probability=2**-found.bits, size=size)
+                self.on_solver(self.results[index])
+            if found.status is Status.INTERRUPTED:
+                raise KeyboardInterrupt
+            if not found.python:
+                return
+            sandbox, tests = Sandbox(found.python), whole.pairs[size:]
+            if all(sandbox(test.inputs) == test.output for test in tests):
+                self._conclude(index, range(size + 1, size + 1 + len(tests)))
+                return
+
+    def _conclude(self, index: int, passed: Sequence[int]) -> None:
+        status = Status.SOLVED if passed else Status.UNCERTAIN
+        self._note(index, status=status, general=bool(passed), tested=tuple(passed))
 
     def _learn(self, index: int, oops: Oops, task: Case, prolong: bool = True) -> bool:
         self.workers.task = f"{self.results[index].name}:{task.number}"

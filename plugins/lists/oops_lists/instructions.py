@@ -1,6 +1,5 @@
 """Operations on lists of integers. Indices and slices mean what they do in Python."""
 
-import math  # noqa: F401 (an export uses it)
 from collections.abc import Callable
 
 from oops_search import Bools, Builder, Clock, InstructionSet, List, bounded
@@ -182,6 +181,32 @@ def prepend(xs: List, x: int, out: Builder) -> List:
     return out.done()
 
 
+@lists(weight=8, python="[*xs[:i], x, *xs[i:]]")
+def insert(xs: List, i: int, x: int, out: Builder) -> List:
+    """The list with one more item before index i."""
+    out.extend(xs[:i])
+    out.append(x)
+    out.extend(xs[i:])
+    return out.done()
+
+
+@lists(weight=8, python="[*xs[:i], x, *xs[i:][1:]]")
+def put(xs: List, i: int, x: int, out: Builder) -> List:
+    """The list with x in place of the item at index i."""
+    out.extend(xs[:i])
+    out.append(x)
+    out.extend(xs[i:][1:])
+    return out.done()
+
+
+@lists(weight=4, python="xs[:i] + xs[i:][1:]")
+def delete(xs: List, i: int, out: Builder) -> List:
+    """The list without the item at index i."""
+    out.extend(xs[:i])
+    out.extend(xs[i:][1:])
+    return out.done()
+
+
 @lists(weight=4, python="xs * n")
 def repeat(xs: List, n: int, out: Builder) -> List:
     """The list, n times over."""
@@ -257,6 +282,16 @@ def filter_items(xs: List, test: Callable[[int], bool], out: Builder) -> List:
     for x in xs:
         if test(x):
             out.append(x)
+    return out.done()
+
+
+@lists(python="list(itertools.takewhile(lambda x: test(x), xs))")
+def takewhile(xs: List, test: Callable[[int], bool], out: Builder) -> List:
+    """The items before the first that fails the test."""
+    for x in xs:
+        if not test(x):
+            break
+        out.append(x)
     return out.done()
 
 

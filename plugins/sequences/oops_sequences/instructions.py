@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from oops_search import Builder, Clock, InstructionSet, List
+from oops_search import Builder, Clock, InstructionSet, List, bounded
 
 sequences = InstructionSet("sequences", typed=True)
 
@@ -59,6 +59,16 @@ def digits(n: int, base: int, out: Builder) -> List:
         out.insert(0, n % base)
         n //= base
     return out.done()
+
+
+@sequences(weight=3)
+def from_digits(digits: List, base: int, clock: Clock) -> int:
+    """The number that has these digits in a base, the most significant first."""
+    clock.charge(len(digits))
+    n = 0
+    for digit in digits:
+        n = bounded(n * base + digit)
+    return n
 
 
 @sequences(weight=2)

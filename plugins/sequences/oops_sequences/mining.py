@@ -24,6 +24,8 @@ from oops_search import (
     Status,
     Targets,
     TimeUp,
+    Vocabulary,
+    Workers,
     spell,
 )
 from oops_sequences.oeis import names_beside, read_names, read_stripped, terms_of
@@ -76,6 +78,7 @@ def mine(
 
     The `names` file is by default the one beside `stripped`.
     """
+    vocabulary = Vocabulary.choose(language, add, drop, weights, plugins)
     sequences = read_stripped(Path(stripped))
     names = names or names_beside(Path(stripped))
     titles = read_names(Path(names)) if names else {}
@@ -84,22 +87,14 @@ def mine(
     def report(progress: Progress) -> None:
         on_progress(evolve(progress, task=f"{len(found):,} of {len(sequences):,} solved"))
 
-    with Searcher(
-        settings or Settings(),
-        language=language,
-        add=add,
-        drop=drop,
-        weights=weights,
-        plugins=plugins,
-        on_progress=report,
-    ) as searcher:
+    with Workers(settings or Settings(), report) as workers:
+        searcher = Searcher(vocabulary, workers)
         try:
             for name, program, python in _search(sequences, searcher):
                 found[name] = Mined(name, titles.get(name), program, python)
             interrupted = False
         except (TimeUp, KeyboardInterrupt) as stop:
             interrupted = isinstance(stop, KeyboardInterrupt)
-    workers = searcher.workers
     return MiningResult(
         status=Status.INTERRUPTED if interrupted else Status.SOLVED if found else Status.NOT_FOUND,
         seconds=workers.seconds,
@@ -122,7 +117,9 @@ def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[tuple[
         if terms and not -MAX_VALUE < min(terms) <= max(terms) < MAX_VALUE:
             terms = terms[: next(i for i, term in enumerate(terms) if abs(term) >= MAX_VALUE)]
         if len(terms) >= MIN_ROW:
-            (short if len(terms) < LONG else plain if _starts_plainly(terms) else usual).add(name, terms)
+            (short if len(terms) < LONG else plain if _starts_plainly(terms) else usual).add(
+                name, terms
+            )
     seams = [seam for seam in (usual, plain, short) if seam.names]
     families = [seam.family() for seam in seams]
     owner = dict[object, _Seam](zip(families, seams, strict=True))
@@ -140,7 +137,10 @@ def _starts_plainly(terms: Sequence[int]) -> bool:
 
     So do a great many programs, and each would have to be run for as long as the likeness lasts.
     """
-    bends = [a - 3 * b + 3 * c - d for a, b, c, d in zip(terms, terms[1:], terms[2:], terms[3:10], strict=False)]
+    bends = [
+        a - 3 * b + 3 * c - d
+        for a, b, c, d in zip(terms, terms[1:], terms[2:], terms[3:10], strict=False)
+    ]
     return not (any(bends[:4]) and any(bends[3:]))
 
 
@@ -182,7 +182,7 @@ class _Seam:
     def consider(self, find: Find, searcher: Searcher) -> Iterator[tuple[str, str, str]]:
         owner, terms = self.owners[find.row], self._terms(find.row)
         for draft in filter(lambda draft: searcher.allows(draft.function), find.drafts()):
-            python = searcher.python(draft.function, ["n"])
+            python = searcher.python(draft.function, [0])
             sandbox, check = Sandbox(python), searcher.workers.check
             if all(check() and sandbox([n]) == term for n, term in enumerate(terms)):
                 self.solved[owner] = True
