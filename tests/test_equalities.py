@@ -66,7 +66,7 @@ def test_every_function_is_still_found():
         ("x y inc mul", "y inc x mul"),
         ("x flip flip", "x"),
         ("x x mean", "x"),
-        ("x y mean", "y x mean"),
+        ("y x mean", "x y mean"),
     ],
 )
 def test_rules_come_from_the_instructions_own_code(workers, pruned, kept):

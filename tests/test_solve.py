@@ -142,7 +142,7 @@ def test_a_typo_leaves_a_partial_match_and_advice():
     terms[11] += 1
     solution = solve(terms, time=1)
     assert (solution.status, solution.program, solution.partial.matched) == ("not_found", None, 13)
-    assert "f(11) = 121, not 122" in str(solution)
+    assert "f(11) = 121; the example has 122" in str(solution)
     assert "--weight" in str(solution)
     assert solution.reach > 15
     with pytest.raises(ValueError, match="no program"):

@@ -12,7 +12,7 @@ from oops_search.machine.state import require
 from oops_search.machine.values import Builder, expect_power
 
 integers = InstructionSet(
-    "integers", typed=True, constants={0: 4, 1: 8, 2: 10, 3: 4, 4: 2, 5: 1.5, 6: 1, 10: 1, -1: 1}
+    "integers", typed=True, constants={0: 4, 1: 8, 2: 10, 3: 4, 4: 2, 5: 1.5, 6: 1, 10: 2, -1: 1}
 )
 
 
@@ -248,16 +248,22 @@ def sigma(n: int, term: Callable[[int], int], clock: Clock) -> int:
     return total
 
 
-@integers(weight=2)
-def nth(k: int, skip: int, test: Callable[[int], bool], clock: Clock) -> int:
-    """Counting up from k, the first number to pass the test after `skip` others have."""
+_NTH = """
+members = (k for k in itertools.count(first) if test(k))
+return next(itertools.islice(members, skip, None))
+"""
+
+
+@integers(weight=2, python=_NTH)
+def nth(first: int, skip: int, test: Callable[[int], bool], clock: Clock) -> int:
+    """Counting up from `first`, the number that passes the test after `skip` others have."""
+    require(skip >= 0)
     clock.charge(skip)
-    while True:
-        if test(k):
-            if skip <= 0:
-                break
-            skip -= 1
+    k = first - 1
+    while skip >= 0:
         k += 1
+        if test(k):
+            skip -= 1
     return k
 
 

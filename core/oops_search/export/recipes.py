@@ -42,7 +42,7 @@ def recipes_of(instruction: Instruction) -> list[Recipe]:
         *body, last = ast.parse(dedent(instruction.python)).body
         last = ast.Return(last.value) if isinstance(last, ast.Expr) else last
         recipes.append(_recipe(function, names, [*body, last]))
-    if not recipes or (instruction.blocks and recipes[0].is_expression):
+    if not recipes or instruction.blocks:
         builders = [name for name, kind in parameters.items() if kind is Builder]
         body = _Unplug(function, builders).body()
         recipes.append(_recipe(function, names, body))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from oops_search.kernel import cache
 from oops_search.machine.instruction import Instruction, Token
-from oops_search.machine.language import LITERAL, Variable
+from oops_search.machine.language import ARGUMENT_NAMES, LITERAL, Variable
 from oops_search.machine.machine import Case
 from oops_search.search import equalities
 from oops_search.search.equalities import PROBES, Prover, cost_of
@@ -28,7 +28,11 @@ class Alphabet:
     def __init__(self, loader: Loader) -> None:
         self.loader = loader
         language = loader.engine.language
-        weights = {number: weight for number, weight in loader.weights.items() if weight}
+        # Of two operands that cost the same, the later symbol goes first. So x comes after y.
+        arguments = dict.fromkeys(map(language.number, reversed(ARGUMENT_NAMES)), 0.0)
+        weights = {
+            number: weight for number, weight in (arguments | loader.weights).items() if weight
+        }
         self.numbers = list(weights)
         self.symbols = tuple((language.tokens.get(number), w) for number, w in weights.items())
         self.known = sum(n in language.tokens or n - LITERAL in language.constants for n in weights)

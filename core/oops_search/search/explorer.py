@@ -31,9 +31,12 @@ class Budget(State):
     def steps(self, p: float) -> int:
         return int(min(p * self.phase, MAX_STEPS)) - self.startup
 
-    def floor(self) -> float:
-        """The least probability that could pay for the steps so far."""
-        return (self.clock.t + self.startup) / self.phase
+    def affords(self, p: float) -> bool:
+        return p * self.phase >= self.clock.t + self.startup
+
+    def need(self, p: float) -> float:
+        """The least multiple of this probability that could pay for the steps so far."""
+        return (self.clock.t + self.startup) / (p * self.phase)
 
     def lasts(self, p: float) -> bool:
         """Whether this probability could pay for the steps so far if there were no charge."""

@@ -76,7 +76,7 @@ class Typed(Growth):
     """At an opener's position: the opener around it, and the state that follows its blocks."""
 
     def branch(self, p: float, top: int) -> int:
-        need = self.budget.floor() / p
+        need = self.budget.need(p)
         first, stop = self.first[self.state], self.first[self.state + 1]
         row, edge, start = self.formulas.row(self.position), first, top
         while edge < stop and self.reaches[edge] >= need:

@@ -85,11 +85,11 @@ class Weighted(Growth):
         if not bias.settled:
             outlook.settle()
         unit = p * outlook.share[0]
-        need = self.budget.floor() / unit
         heaviest = max(outlook.peaks[NEUTRAL], outlook.peaks[SHIFTS], outlook.peaks[ACTIVE])
-        if need > heaviest:
+        if not self.budget.affords(unit * heaviest):
             counters.cut_startup += self.budget.lasts(unit * heaviest)
             return top
+        need = self.budget.need(unit)
         # Inside a call, even a return is a jump, so the roles do not hold.
         markup = 0.0 if self.calls.depth else 1.0
         depth = DEPTHS if self.code.quoting else min(self.ds.size, DEPTHS)

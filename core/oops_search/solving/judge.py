@@ -13,7 +13,7 @@ from oops_search.solving.searcher import Find, Searcher
 from oops_search.solving.trust import number_bits
 
 PROBES = 24
-RIVAL_STEPS = 50_000
+PROBE_STEPS = 50_000
 """The least budget for one probe. A program that the examples keep busier gets more."""
 Inputs = tuple[Value, ...]
 
@@ -49,6 +49,8 @@ class Judge:
         self.searcher = searcher
         self.fits: dict[str, Fit] = {}
         self.partial: Partial | None = None
+        self.spent = 0
+        """Steps of exported code, on the examples."""
 
     @property
     def shortest(self) -> float:
@@ -77,7 +79,7 @@ class Judge:
         for example in pairs:
             check()
             output = sandbox(example.inputs)
-            most = max(most, sandbox.spent)
+            most, self.spent = max(most, sandbox.spent), self.spent + sandbox.spent
             if output != example.output:
                 misses.append((example, output))
                 if len(misses) > min(allowed, 8 + len(pairs) // 2) or sandbox.left < 0:
@@ -85,7 +87,7 @@ class Judge:
         if misses:
             self.partial = Partial(program, python, len(pairs) - len(misses), *misses[0])
             return None
-        steps, outputs = RIVAL_STEPS + 50 * most, list[Value | None]()
+        steps, outputs = PROBE_STEPS + 50 * most, list[Value | None]()
         for inputs in self.probes:
             check()
             # Later terms would only run out of steps too.
@@ -116,11 +118,9 @@ class Judge:
         return sorted(ranked, key=lambda fit: -fit.weight)
 
     def _speaker(self, group: Sequence[Fit]) -> Fit:
-        """One that is short, in Python too; and for a sequence, that can give the next terms."""
-        continues = self.examples.terms is not None
+        """One that is short, in Python too, and has a value on the most probes."""
         return min(
-            group,
-            key=lambda fit: (continues * fit.outputs.count(None), fit.bits + len(fit.python) / 10),
+            group, key=lambda fit: fit.bits + len(fit.python) / 10 + 8 * fit.outputs.count(None)
         )
 
 

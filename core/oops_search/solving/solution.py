@@ -90,12 +90,12 @@ class Solution(Result):
                 if each.next:
                     yield f"{'':15}next: {_terms(each.next)}"
                 elif each.differs:
-                    yield f"{'':15}differs: {_applied(*each.differs)}"
+                    yield f"{'':15}differs: {applied(*each.differs)}"
         if near := self.partial:
             miss = near.first_miss
             yield f"\nThe nearest program is right on {near.matched} of {self.examples} examples:\n"
             yield indent(near.python, "    ")
-            yield f"It has {_applied(miss.inputs, near.gives)}, not {_show(miss.output)}."
+            yield f"There {applied(miss.inputs, near.gives)}; the example has {_show(miss.output)}."
         if self.status is Status.NOT_FOUND:
             yield ADVICE
 
@@ -113,9 +113,7 @@ def _terms(terms: list[int | None]) -> str:
     return ", ".join("?" if term is None else str(term) for term in terms)
 
 
-def _show(value: Value | None) -> str:
-    if value is None:
-        return "no value"
+def _show(value: Value) -> str:
     return (
         shorten(str(list(value)), 200, placeholder=" ...]")
         if isinstance(value, tuple)
@@ -123,5 +121,6 @@ def _show(value: Value | None) -> str:
     )
 
 
-def _applied(inputs: tuple[Value, ...], output: Value | None) -> str:
-    return f"f({', '.join(map(_show, inputs))}) = {_show(output)}"
+def applied(inputs: tuple[Value, ...], output: Value | None) -> str:
+    result = "has no value" if output is None else f"= {_show(output)}"
+    return f"f({', '.join(map(_show, inputs))}) {result}"

@@ -16,7 +16,7 @@ from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
 from oops_search.solving.judge import Fit, Judge, table_probes
 from oops_search.solving.searcher import DIRECT, Find, Searcher
-from oops_search.solving.solution import Explanation, Solution
+from oops_search.solving.solution import Explanation, Solution, applied
 from oops_search.solving.trust import MARGIN, data_bits
 from oops_search.solving.vocabulary import Vocabulary
 
@@ -35,6 +35,8 @@ PATIENT_BITS = 30
 """Searching to these lengths takes hundredths of a second, and tenths."""
 FINDS_PER_PHASE = 300
 FITS_PER_PHASE = 16
+RIVAL_STEPS = 5_000_000
+"""When checks have cost so much, the examples are ample, and only a shorter program is checked."""
 MAX_SEEN = 100_000
 
 
@@ -136,7 +138,9 @@ class Solver:
         if self.top:
             ranking = self.judge.ranking()
             shortest = ranking[self.top - 1].bits if len(ranking) >= self.top else math.inf
-        return shortest + (CLOSE_BITS if self.data_bits - shortest >= MARGIN else RIVAL_BITS)
+        if self.data_bits - shortest < MARGIN:
+            return shortest + RIVAL_BITS
+        return shortest + (CLOSE_BITS if self.judge.spent < RIVAL_STEPS else 0)
 
     def _is_settled(self) -> bool:
         ranking, reach = self.judge.ranking(), self.searcher.reach
@@ -154,6 +158,9 @@ class Solver:
             return "chance could explain that, so give more examples"
         if best.weight < AGREEMENT:
             return "but other programs fit too and disagree with it, so give more examples"
+        if self.examples.terms is None and None in best.outputs:
+            inputs = self.judge.probes[best.outputs.index(None)]
+            return f"but {applied(inputs, None)}, so give an example like that"
         return None
 
     def _solution(self) -> Solution:

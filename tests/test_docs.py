@@ -1,0 +1,48 @@
+"""The examples in the README and the docs do what they say."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from oops_search import train
+from support import oops, oops_json
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(kind, pages=PAGES):
+    pattern = re.compile(rf"^```{kind}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [block for page in pages for block in pattern.findall(page.read_text(encoding="utf-8"))]
+
+
+def first_line(block):
+    return block.splitlines()[0][:40]
+
+
+@pytest.mark.parametrize("block", [b for b in blocks("python") if "assert" in b], ids=first_line)
+def test_python(block):
+    exec(block, {})
+
+
+@pytest.mark.parametrize("block", blocks("console"), ids=first_line)
+def test_console(block):
+    command, _, shown = block.partition("\n")
+    assert oops(*shlex.split(command)[2:]).stdout == shown
+
+
+@pytest.mark.parametrize("block", blocks("toml"), ids=first_line)
+def test_sequences(block):
+    assert train(tomllib.loads(block)).status == "solved"
+
+
+def test_the_plugin(tmp_path):
+    (source,) = blocks("python", [ROOT / "docs" / "plugins.md"])
+    assert len(source.splitlines()) < 50
+    (tmp_path / "lamps.py").write_text(source)
+    (tmp_path / "lamps.toml").write_text('[[stage]]\nproblem = "lamps"\n')
+    code, result = oops_json("train", "lamps.toml", "--plugin", "lamps.py", cwd=tmp_path)
+    assert (code, result["stages"][0]["general"]) == (0, True)
