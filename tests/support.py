@@ -27,7 +27,7 @@ TYPED = REGISTRY.language("typed")
 
 @cache
 def engine_for(language, take_turns=False, verifiers=()):
-    usual = REGISTRY.verifiers_for(language, ["output"] if language.typed else [])
+    usual = REGISTRY.verifiers_for(language, [])
     return Engine(language, verifiers or usual, take_turns)
 
 

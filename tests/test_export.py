@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import pytest
 
-from oops_search import Case, InputError, InstructionSet, Sandbox, spell
+from oops_search import Builder, Case, Clock, InputError, InstructionSet, Sandbox, spell
 from oops_search.export.writer import to_python
 from oops_search.machine.instruction import Instruction
 from oops_search.machine.language import Language
@@ -27,7 +27,7 @@ def export(text, parameters=("n",), language=TYPED):
 def test_random_programs_export_faithfully():
     rng, used = random.Random(0), set()
     for result in (INT, BOOL, LIST, BOOLS):
-        for program in random_programs(Signature((INT, LIST), (result,)), 700, seed=1):
+        for program in random_programs(Signature((INT, LIST), (result,)), 1200, seed=1):
             text = TYPED.spell(program)
             source = export(text, ["n", "xs"])
             sandbox, loader = Sandbox(source), loader_for(TYPED, "output", text)
@@ -107,6 +107,19 @@ def twice_if_odd(n: int, f: Callable[[int], int]) -> int:
     return f(f(n)) if n % 2 else n
 
 
+def halvings(n: int, out: Builder, clock: Clock) -> None:
+    while n:
+        clock.charge(1)
+        out.append(n)
+        n //= 2
+
+
+@own()
+def depth(n: int, out: Builder, clock: Clock) -> int:
+    halvings(n, out, clock)
+    return len(out.done())
+
+
 @own()
 def foreign(n: int) -> int:
     return int(pytest.approx(n).expected)
@@ -119,6 +132,7 @@ OWN = Language("own", [REGISTRY.instruction_sets["integers"], own])
     ("program", "expected"),
     [
         ("x first_above v0 square ; inc end", [2, 3, 3, 3, 4]),
+        ("x depth end", [0, 1, 2, 2, 3]),
         ("x twice_if_odd 0 v0 loop v1 2 add ; ; end", [0, 4, 2, 12, 4]),
     ],
 )
@@ -136,6 +150,7 @@ def test_an_instruction_that_needs_another_library_is_named():
     "program",
     [
         "0 0 nth v0 0 lt ; end",
+        "2 x loop v1 v1 inc lcm ; end",
         "x x pow x pow x pow end",
         "2 x loop v1 square ; end",
         "x 6 pow upto len end",

@@ -121,6 +121,6 @@ def test_the_cache_is_used_and_a_damaged_entry_is_rebuilt(tmp_path):
 
 def test_the_cache_is_bounded(tmp_path, monkeypatch):
     monkeypatch.setenv("OOPS_CACHE_DIR", str(tmp_path))
-    for n in range(cache.MAX_KERNELS + 5):
-        cache.write(str(n), b"code")
-    assert len(list(cache.folder().iterdir())) == cache.MAX_KERNELS
+    for n in range(cache.MAX_ENTRIES + 5):
+        cache.KERNELS.write(str(n), b"code")
+    assert len(list(cache.KERNELS.folder.iterdir())) == cache.MAX_ENTRIES

@@ -63,7 +63,7 @@ def test_sequences(terms):
         (LISTS, lambda xs: list(accumulate(xs))),
         (PAIRS, math.gcd),
         (PAIRS, lambda a, b: a * a - b),
-        (list(zip(LISTS, [1, 2, 3, 2] * 4, strict=True)), lambda xs, n: xs[n:] + xs[:n]),
+        (list(zip(LISTS, [1, 2, 3, 2] * 4, strict=True)), lambda xs, n: xs[n:][::-1]),
         (
             [-40, 5, 100, 37, 21, 0, 74, -13, 18, 62, 250, 46, 80, 11, 99, 53],
             lambda c: 18 * c + 320,
@@ -165,6 +165,21 @@ def test_a_table_in_which_nothing_fits_64_bits():
     assert solve([((a, b), a * b) for a, b in pairs])(3, 4) == 12
 
 
+def test_many_terms_in_and_many_out():
+    solution = solve([n * n + 1 for n in range(10_000)], next=1000)
+    assert (solution.status, solution.next[-1]) == ("solved", 10_999**2 + 1)
+
+
+def test_a_program_that_fails_a_late_example_is_dropped():
+    solution = solve([n % 500 for n in range(600)], time=1, drop=["mod", "div"])
+    assert (solution.status, solution.partial.matched) == ("not_found", 500)
+
+
+def test_lists_of_booleans_stay_booleans():
+    flags = [[x > 9 for x in xs] for xs in LISTS]
+    assert repr(solve([(each, [*each, True]) for each in flags])([False])) == "[False, True]"
+
+
 def test_the_answer_is_the_same_for_any_jobs():
     answers = [solve("1 3 8 21", Settings(jobs=jobs)).programs for jobs in (1, 2, 5)]
     assert answers[0] == answers[1] == answers[2]
@@ -179,6 +194,7 @@ def test_instructions_can_be_dropped_and_weighted():
     assert "pow" in solve(terms).program
     assert not {"pow", "loop"} & {*solve(terms, drop=["pow", "loop"]).program.split()}
     assert solve(terms, weights={"pow": 100}).bits < solve(terms).bits
+    assert "dec" not in solve("1 1 2 3 5 8 13 21 34 55", offset=1, drop="dec").program
     with pytest.raises(InputError, match="did you mean 'comb'"):
         solve(terms, drop=["combb"])
 

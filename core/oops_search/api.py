@@ -1,10 +1,10 @@
 """The public names, which `oops_search` hands out."""
 
 from oops_search.errors import InputError
-from oops_search.examples.model import Example, Examples
+from oops_search.examples.limits import MAX_ARGUMENTS
+from oops_search.examples.model import Example, Examples, has_flags
 from oops_search.export.sandbox import Sandbox
 from oops_search.listing import list_plugins
-from oops_search.machine.blocks import MAX_ARGUMENTS
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.machine import Case, Machine
 from oops_search.machine.parts import STACK_CELLS, AuxStack, Clock, DataStack, Journal
@@ -84,6 +84,7 @@ __all__ = [
     "call",
     "cells",
     "expect_power",
+    "has_flags",
     "hookimpl",
     "list_plugins",
     "overflow",

@@ -6,6 +6,7 @@ from oops_search.machine.blocks import answer_is_on_top, answer_is_right
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.verifier import Verifier
 from oops_search.plugins.hooks import hookimpl
+from oops_search.search import targets
 
 
 @hookimpl
@@ -15,4 +16,4 @@ def oops_instruction_sets() -> list[InstructionSet]:
 
 @hookimpl
 def oops_verifiers() -> list[Verifier]:
-    return [Verifier("output", answer_is_right, untyped=answer_is_on_top)]
+    return [Verifier("output", answer_is_right, untyped=answer_is_on_top), targets.VERIFIER]

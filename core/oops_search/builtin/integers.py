@@ -146,6 +146,18 @@ def bitor(x: int, y: int) -> int:
     return x | y
 
 
+@integers(weight=0.25)
+def true() -> bool:
+    """True."""
+    return True
+
+
+@integers(weight=0.25)
+def false() -> bool:
+    """False."""
+    return False
+
+
 @integers(weight=6)
 def eq(x: int, y: int) -> bool:
     """Whether x = y."""

@@ -6,6 +6,11 @@ Value = int | tuple[int, ...]
 """An integer, a boolean, or a list of one or the other."""
 
 
+def has_flags(value: Value) -> bool:
+    """Whether a value is a list of booleans."""
+    return isinstance(value, tuple) and bool(value) and isinstance(value[0], bool)
+
+
 @frozen
 class Example:
     inputs: tuple[Value, ...]

@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from textwrap import dedent
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, get_type_hints
 
 from attrs import frozen
 
 from oops_search.errors import InputError
 from oops_search.machine.instruction import Instruction
-from oops_search.machine.values import Builder, bounded
+from oops_search.machine.parts import Clock
+from oops_search.machine.state import overflow, require
+from oops_search.machine.values import Builder, bounded, expect_power
 
 
 @frozen(eq=False)
@@ -44,16 +46,18 @@ def recipes_of(instruction: Instruction) -> list[Recipe]:
         recipes.append(_recipe(function, names, [*body, last]))
     if not recipes or instruction.blocks:
         builders = [name for name, kind in parameters.items() if kind is Builder]
-        body = _Unplug(function, builders).body()
-        recipes.append(_recipe(function, names, body))
+        start = ast.parse("\n".join(f"{name} = []" for name in builders)).body
+        recipes.append(_recipe(function, names, [*start, *_Unplug(function).body()]))
     return recipes
 
 
 @lru_cache(maxsize=1024)
 def recipe_of_helper(function: Callable[..., Any]) -> Recipe:
-    return _recipe(
-        function, tuple(inspect.signature(function).parameters), _Unplug(function, []).body()
+    unplug = _Unplug(function)
+    names = tuple(
+        name for name in inspect.signature(function).parameters if name not in unplug.clocks
     )
+    return _recipe(function, names, unplug.body())
 
 
 def _recipe(
@@ -87,9 +91,11 @@ def _is_exportable(value: object) -> bool:
 class _Unplug(ast.NodeTransformer):
     """Makes a builder a list, and drops the calls that only charge for time or check a value."""
 
-    def __init__(self, function: Callable[..., Any], builders: list[str]) -> None:
+    def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self.builders = builders
+        hints = get_type_hints(function)
+        self.builders = {name for name, hint in hints.items() if hint is Builder}
+        self.clocks = {"clock"} | {name for name, hint in hints.items() if hint is Clock}
 
     def body(self) -> list[ast.stmt]:
         try:
@@ -99,35 +105,35 @@ class _Unplug(ast.NodeTransformer):
                 f"Python has no source for {self.function.__name__}; give it a `python` template"
             ) from None
         assert isinstance(definition, ast.FunctionDef)
+        definition.decorator_list = []
         self.generic_visit(definition)
-        return [
-            *ast.parse("\n".join(f"{name} = []" for name in self.builders)).body,
-            *definition.body,
-        ]
+        return definition.body
 
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        kept = self._builder_method(node.value) in ("append", "extend", "insert")
-        return self.generic_visit(node) if kept else None
-
-    def visit_If(self, node: ast.If) -> ast.AST | None:
+    def visit(self, node: ast.AST) -> Any:
         self.generic_visit(node)
-        if not node.body and node.orelse:
-            return ast.If(ast.UnaryOp(ast.Not(), node.test), node.orelse, [])
-        return node if node.body else None
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        if isinstance(node.func, ast.Attribute) and self._builder_method(node) in ("done", "items"):
-            return node.func.value
-        if (
-            isinstance(node.func, ast.Name)
-            and self.function.__globals__.get(node.func.id) is bounded
-        ):
-            return node.args[0]
+        match node:
+            case ast.Expr(ast.Constant()):
+                return None
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), method))):
+                charges = owner in self.clocks or (owner in self.builders and method == "expect")
+                return None if charges else node
+            case ast.Expr(ast.Call(ast.Name(name))) if self._means(
+                name, require, expect_power, overflow
+            ):
+                return None
+            case ast.Call(ast.Attribute(ast.Name(name) as builder, "done" | "items")) if (
+                name in self.builders
+            ):
+                return builder
+            case ast.Call(ast.Name(name), [value]) if self._means(name, bounded):
+                return value
+            case ast.Call():
+                node.args = [a for a in node.args if getattr(a, "id", None) not in self.clocks]
+            case ast.If(_, [], []):
+                return None
+            case ast.If() | ast.For() | ast.While() if not node.body:
+                node.body = [ast.Pass()]
         return node
 
-    def _builder_method(self, node: ast.expr) -> str | None:
-        match node:
-            case ast.Call(ast.Attribute(ast.Name(owner), method)) if owner in self.builders:
-                return method
-        return None
+    def _means(self, name: str, *functions: Callable[..., Any]) -> bool:
+        return any(self.function.__globals__.get(name) is function for function in functions)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sized
 from types import SimpleNamespace
 from typing import Any
 
-from oops_search.examples.model import Value
+from oops_search.examples.model import Example, Value, has_flags
 from oops_search.machine.interpreter import FAULTS
 from oops_search.machine.parts import OutOfTime
 from oops_search.machine.state import require
@@ -15,22 +15,32 @@ from oops_search.machine.values import bounded, expect_power
 
 STEPS = 2_000_000
 """The default budget of one call, in turns of loops: a fraction of a second."""
-_GROWTH = {ast.Mult: "times", ast.Pow: "power"}
+STRETCH = 1000
+"""Steps between polls."""
+_GROWTH = {ast.Mult: "times", ast.Pow: "power", ast.LShift: "shift"}
 
 
 class Sandbox:
-    """The function `f` of some source. A call gives None if it fails or runs out of steps."""
+    """The function `f` of some source. A call gives None if it fails or runs out of steps.
 
-    def __init__(self, source: str) -> None:
+    `poll` is called often, and may raise an exception to stop a call.
+    """
+
+    def __init__(self, source: str, poll: Callable[[], None] = lambda: None) -> None:
+        self.source = source
+        self.poll = poll
         self.steps = self.left = 0
         tree = ast.fix_missing_locations(_Meter().visit(ast.parse(source)))
         space: dict[str, Any] = {"_meter": self, "range": self.range}
         exec(compile(tree, "<export>", "exec"), space)
-        space["math"] = SimpleNamespace(**vars(math) | {"comb": self.comb, "prod": self.prod})
+        space["math"] = SimpleNamespace(
+            **vars(math) | {"comb": self.comb, "prod": self.prod, "lcm": self.lcm}
+        )
         self.function: Callable[..., Any] = space["f"]
 
     def __call__(self, inputs: Iterable[Value], steps: int = STEPS) -> Value | None:
         self.steps = self.left = steps
+        self.poll()
         try:
             result = self.function(*(list(v) if isinstance(v, tuple) else v for v in inputs))
             return tuple(result) if isinstance(result, list) else bounded(result)
@@ -42,14 +52,21 @@ class Sandbox:
         """By the latest call."""
         return self.steps - self.left
 
+    def gives(self, example: Example) -> bool:
+        """Whether the function is right on an example. 1 does not pass for True."""
+        output, wanted = self(example.inputs), example.output
+        return output == wanted and (not has_flags(wanted) or repr(output) == repr(wanted))
+
     def spend(self, steps: int = 1) -> bool:
         self.left -= steps
+        if self.left % STRETCH < steps:
+            self.poll()
         if self.left < 0:
             raise OutOfTime
         return True
 
     def each(self, items: Iterable[Any]) -> Iterable[Any]:
-        if isinstance(items, Sized):
+        if isinstance(items, Sized) and len(items) < STRETCH:
             self.spend(1 + len(items))
             return items
         return (item for item in items if self.spend())
@@ -69,6 +86,12 @@ class Sandbox:
         require(y >= 0)
         expect_power(x, y)
         return bounded(x**y)
+
+    def shift(self, x: int, y: int) -> int:
+        return bounded(x * self.power(2, y))
+
+    def lcm(self, *numbers: int) -> int:
+        return bounded(math.lcm(*numbers))
 
     def comb(self, n: int, k: int) -> int:
         expect_power(n, min(k, n - k))

@@ -1,4 +1,4 @@
-"""Kernels on disk: written atomically, checked when read, and limited in number."""
+"""What is slow to make, on disk: written atomically, checked when read, and limited in number."""
 
 import hashlib
 import os
@@ -6,36 +6,44 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+from attrs import frozen
 from platformdirs import user_cache_path
 
-MAX_KERNELS = 64
+MAX_ENTRIES = 64
 
 
-def folder() -> Path:
-    return Path(os.environ.get("OOPS_CACHE_DIR") or user_cache_path("oops-search")) / "kernels"
+@frozen
+class Cache:
+    name: str
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.environ.get("OOPS_CACHE_DIR") or user_cache_path("oops-search")) / self.name
+
+    def read(self, name: str) -> bytes | None:
+        """An entry, unless it is missing or damaged."""
+        try:
+            data = (self.folder / name).read_bytes()
+        except OSError:
+            return None
+        with suppress(OSError):
+            (self.folder / name).touch()
+        checksum, content = data[:32], data[32:]
+        return content if hashlib.sha256(content).digest() == checksum else None
+
+    def write(self, name: str, content: bytes) -> None:
+        """Store an entry and drop those unused for longest. Raises OSError if it cannot."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft = self.folder / f"{name}.{uuid4().hex}"
+        try:
+            draft.write_bytes(hashlib.sha256(content).digest() + content)
+            draft.replace(self.folder / name)
+        finally:
+            draft.unlink(missing_ok=True)
+        with suppress(OSError):  # Another process may be doing the same.
+            for old in sorted(self.folder.iterdir(), key=os.path.getmtime)[:-MAX_ENTRIES]:
+                old.unlink()
 
 
-def read(name: str) -> bytes | None:
-    """The object code, unless it is missing or damaged."""
-    try:
-        data = (folder() / name).read_bytes()
-    except OSError:
-        return None
-    with suppress(OSError):
-        (folder() / name).touch()
-    checksum, code = data[:32], data[32:]
-    return code if hashlib.sha256(code).digest() == checksum else None
-
-
-def write(name: str, code: bytes) -> None:
-    """Store a kernel and drop those unused for longest. Raises OSError if it cannot be stored."""
-    folder().mkdir(parents=True, exist_ok=True)
-    draft = folder() / f"{name}.{uuid4().hex}"
-    try:
-        draft.write_bytes(hashlib.sha256(code).digest() + code)
-        draft.replace(folder() / name)
-    finally:
-        draft.unlink(missing_ok=True)
-    with suppress(OSError):  # Another process may be doing the same.
-        for old in sorted(folder().iterdir(), key=os.path.getmtime)[:-MAX_KERNELS]:
-            old.unlink()
+KERNELS = Cache("kernels")
+RULES = Cache("rules")

@@ -22,7 +22,7 @@ from oops_search.errors import InputError
 from oops_search.kernel.access import POINTER, WORD, Access
 from oops_search.kernel.arithmetic import BUILTINS, OPERATORS
 from oops_search.kernel.layout import Layout
-from oops_search.kernel.primitives import PRIMITIVES
+from oops_search.kernel.primitives import PRIMITIVES, fault_of, raise_fault
 from oops_search.kernel.types import Emit, PartType, Routine
 
 TRUSTED = ("oops_search.machine.", "oops_search.search.")
@@ -73,7 +73,7 @@ class Compiler:
         if function in PRIMITIVES:
             return PRIMITIVES[function](self, *arguments)
         if getattr(function, "outlined", False):
-            return types.none, self._call_outlined((function, arguments))
+            return types.int64, self._call_outlined((function, arguments))
         result = self.compile(function, arguments)
         return result.signature.return_type, lambda context, builder, values: context.call_internal(
             builder, result.fndesc, result.signature, values
@@ -112,19 +112,21 @@ class Compiler:
         builder.ret(builder.select(status.is_ok, value, WORD(-1)))
 
     def _declare_outlined(self, module: Any, key: Any) -> Any:
+        """It returns an outcome, or minus a fault. Numba's own convention is slower to call."""
         name = f"outlined_{self.outlined.index(key)}"
-        kind = self.target.call_conv.get_function_type(types.none, key[1])
-        return module.globals.get(name) or llvm.Function(module, kind, name)
+        return module.globals.get(name) or llvm.Function(
+            module, llvm.FunctionType(WORD, [POINTER]), name
+        )
 
     def _call_outlined(self, key: Any) -> Emit:
         if key not in self.outlined:
             self.outlined.append(key)
 
-        def emit(context: Any, builder: Any, values: list[Any]) -> None:
-            callee = self._declare_outlined(builder.module, key)
-            status, _ = context.call_conv.call_function(builder, callee, types.none, key[1], values)
-            with builder.if_then(status.is_error, likely=False):
-                context.call_conv.return_status_propagate(builder, status)
+        def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+            outcome = builder.call(self._declare_outlined(builder.module, key), values)
+            with builder.if_then(builder.icmp_signed("<", outcome, WORD(0)), likely=False):
+                raise_fault(context, builder, builder.neg(outcome))
+            return outcome
 
         return emit
 
@@ -132,9 +134,10 @@ class Compiler:
         result, function = self.compile(*key), self._declare_outlined(module, key)
         function.attributes.add("noinline")
         builder = llvm.IRBuilder(function.append_basic_block())
-        builder.ret(
-            builder.call(self.target.declare_function(module, result.fndesc), function.args)
+        status, outcome = self.target.call_internal_no_propagate(
+            builder, result.fndesc, result.signature, function.args
         )
+        builder.ret(builder.select(status.is_ok, outcome, builder.neg(fault_of(builder, status))))
 
 
 def _explain(function: Callable[..., Any], error: Exception) -> InputError:

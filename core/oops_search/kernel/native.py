@@ -20,7 +20,7 @@ def load(layout: Layout, name: str, entry: Callable[..., int], title: str) -> Ca
     """`entry` as a native function of a memory's address. It releases the GIL."""
     if name not in _loaded:
         symbol = f"oops_{name}"
-        code = cache.read(name) or _compile(layout, entry, title, name, symbol)
+        code = cache.KERNELS.read(name) or _compile(layout, entry, title, name, symbol)
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
         machine = binding.Target.from_default_triple().create_target_machine(jit=True)
@@ -52,7 +52,7 @@ def _compile(
     code = result.result()
     log.info("Compiled in %.1f s.", perf_counter() - started)
     try:
-        cache.write(name, code)
+        cache.KERNELS.write(name, code)
     except OSError as error:
         log.warning("The kernel could not be cached, so the next run compiles again: %s", error)
     return code

@@ -12,7 +12,7 @@ from oops_search.kernel.layout import Backtracker, count_bits, lowest_bit
 from oops_search.kernel.types import Emit, PartType
 from oops_search.machine.interpreter import HALTED, TIMED_OUT, UNDECIDED, Interpreter
 from oops_search.machine.parts import Clock, out_of_time
-from oops_search.machine.state import overflow, rarely
+from oops_search.machine.state import Illegal, overflow, rarely
 from oops_search.machine.values import Builder, bounded, expect_power
 
 Primitive = Callable[..., tuple[Any, Emit]]
@@ -32,6 +32,18 @@ def primitive(function: Callable[..., Any]) -> Callable[[Primitive], Primitive]:
 def overflow_if(context: Any, builder: Any, condition: Any) -> None:
     with cgutils.if_unlikely(builder, condition):
         context.call_conv.return_exc(builder)
+
+
+def fault_of(builder: Any, status: Any) -> Any:
+    fault = builder.select(status.is_python_exc, WORD(UNDECIDED), WORD(HALTED))
+    return builder.select(status.is_stop_iteration, WORD(TIMED_OUT), fault)
+
+
+def raise_fault(context: Any, builder: Any, fault: Any) -> None:
+    overflow_if(context, builder, builder.icmp_signed("==", fault, WORD(UNDECIDED)))
+    with builder.if_then(builder.icmp_signed("==", fault, WORD(TIMED_OUT))):
+        context.call_conv.return_stop_iteration(builder)
+    context.call_conv.return_user_exc(builder, Illegal)
 
 
 @primitive(overflow)
@@ -56,9 +68,7 @@ def _attempt(compiler: Any, machine: PartType) -> tuple[Any, Emit]:
         status, outcome = context.call_internal_no_propagate(
             builder, tick.fndesc, tick.signature, values
         )
-        fault = builder.select(status.is_python_exc, WORD(UNDECIDED), WORD(HALTED))
-        fault = builder.select(status.is_stop_iteration, WORD(TIMED_OUT), fault)
-        return builder.select(status.is_ok, outcome, fault)
+        return builder.select(status.is_ok, outcome, fault_of(builder, status))
 
     return types.int64, emit
 

@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
+from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.machine.control import Calls
 from oops_search.machine.parts import Code, DataStack, Stack
 from oops_search.machine.state import Cells, State, cells, register, scratch, shared
 from oops_search.machine.values import Builder
 
-MAX_ARGUMENTS = 4
 SCOPE_CELLS = 64
 
 

@@ -10,7 +10,7 @@ from oops_search.machine.control import Control
 from oops_search.machine.instruction import Block, Instruction, Token, Word
 from oops_search.machine.language import CLOSE, END, LITERAL, Language, Variable
 from oops_search.machine.parts import Clock, Code, DataStack, Task
-from oops_search.machine.state import State, rarely, require, variant
+from oops_search.machine.state import State, outlined, rarely, require, variant
 from oops_search.machine.values import BOOL, Builder, Kind, bounded
 from oops_search.machine.verifier import Verifier
 
@@ -22,6 +22,10 @@ def compose(language: Language, verifiers: Sequence[Verifier]) -> type[interpret
     methods: dict[str, Any] = {}
     exec(compile(source, "<dispatch>", "exec"), writer.namespace, methods)
     handlers = {number: methods.pop(f"perform_{number}") for number in writer.direct}
+    for number, token in writer.direct.items():
+        # Inlining these gains no speed, and doubles the time of a compile.
+        if language.typed and isinstance(token, Instruction) and (token.blocks or token.parts):
+            outlined(handlers[number])
     return variant(
         interpreter.Interpreter,
         typed=language.typed,

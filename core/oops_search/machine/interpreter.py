@@ -9,7 +9,7 @@ from oops_search.machine.state import Illegal, State, outlined, rarely
 
 RUNNING, HALTED, UNDECIDED, TIMED_OUT, WRONG, WANTS_TOKEN, SOLVED = range(7)
 
-FAULTS = (Illegal, ArithmeticError, AssertionError, LookupError, ValueError)
+FAULTS = (Illegal, ArithmeticError, AssertionError, LookupError, MemoryError, ValueError)
 """What halts a plain program. In the kernel, any exception does."""
 
 
@@ -70,14 +70,14 @@ class Interpreter(State):
             return HALTED
 
     @outlined
-    def run_block(self) -> None:
+    def run_block(self) -> int:
         code, clock = self.code, self.clock
         while True:
             token = code.tokens[code.ip]
             if token == self.close:
                 clock.charge(1)
                 clock.poll()
-                return
+                return RUNNING
             code.ip += 1
             clock.t += 1
             self.step(token)

@@ -14,7 +14,8 @@ Program = tuple[int, ...]
 """Token numbers, from 1. In a typed language, `LITERAL + n` stands for the integer n."""
 
 LITERAL = 1 << 62
-MAX_LITERAL = 10**18
+MIN_LITERAL = -(10**18)
+MAX_DIGITS = 4250
 MAX_PROGRAM = 2000
 ARGUMENT_NAMES = "xyzw"
 
@@ -88,8 +89,10 @@ class Language:
         if name in self.numbers:
             return self.numbers[name]
         if self.typed and re.fullmatch(r"-?[0-9]+", name):
-            if len(name) > 20 or abs(int(name)) > MAX_LITERAL:
-                raise InputError("a number in a program can be at most 10^18")
+            if len(name) > MAX_DIGITS or int(name) < MIN_LITERAL:
+                raise InputError(
+                    f"a number in a program must be -10^18 or more, of at most {MAX_DIGITS} digits"
+                )
             return LITERAL + int(name)
         raise unknown(f"{self.name} token", name, self.numbers)
 

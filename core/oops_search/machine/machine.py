@@ -7,8 +7,9 @@ from typing import cast
 from attrs import evolve, frozen
 
 from oops_search.errors import InputError
+from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.machine.bias import Bias
-from oops_search.machine.blocks import MAX_ARGUMENTS, Answer, Arguments, Blocks
+from oops_search.machine.blocks import Answer, Arguments, Blocks
 from oops_search.machine.dispatch import compose
 from oops_search.machine.instruction import Instruction
 from oops_search.machine.interpreter import Interpreter

@@ -10,6 +10,7 @@ from oops_search.machine.language import (
     CLOSE,
     END,
     LITERAL,
+    MIN_LITERAL,
     Language,
     Program,
     Variable,
@@ -78,6 +79,17 @@ def plus(term: Term, n: int) -> Term:
     return Call("add" if n > 0 else "sub", (term, abs(n))) if n else term
 
 
+def without_steps(term: Term) -> Term:
+    """The same with `1 add` and `1 sub` for `inc` and `dec`."""
+    if not isinstance(term, Call):
+        return term
+    arguments = tuple(map(without_steps, term.arguments))
+    if term.name in ("inc", "dec"):
+        return Call("add" if term.name == "inc" else "sub", (*arguments, 1))
+    blocks = tuple(Function(block.variables, without_steps(block.body)) for block in term.blocks)
+    return Call(term.name, arguments, blocks)
+
+
 def walk(term: Term) -> Iterator[Term]:
     yield term
     if isinstance(term, Call):
@@ -127,7 +139,7 @@ def spell(function: Function) -> str:
                 yield from names(block.body, scope + block.variables)
                 yield CLOSE.name
         elif isinstance(term, int):
-            yield str(term)
+            yield str(term) if term >= MIN_LITERAL else f"{-term} neg"
         elif term in scope:
             yield f"v{scope[::-1].index(term)}"
         else:

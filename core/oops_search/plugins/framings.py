@@ -13,12 +13,23 @@ from oops_search.machine.values import Value
 from oops_search.search.targets import MAX_VALUE, Hit, Targets
 
 
+def number_bits(n: int) -> float:
+    """The length of an integer in a universal code."""
+    digits = math.log2(abs(n) + 1)
+    return 1 + digits + 2 * math.log2(1 + digits)
+
+
 @frozen
 class Draft:
     """A whole program, and the numbers in it that came from the examples, not the search."""
 
     function: Function
     constants: Sequence[int] = ()
+
+    @property
+    def bits(self) -> float:
+        """What those numbers add to the program's length."""
+        return sum(1 + number_bits(number) for number in self.constants)
 
 
 @frozen(eq=False)

@@ -105,7 +105,9 @@ class Registry:
     def verifiers_for(self, language: Language, needed: Iterable[str]) -> list[Verifier]:
         """Those `needed`, and those of the language's plugins, so that one kernel serves all."""
         offers = self.instruction_sets.offers
-        plugins = {plugin for plugin, offered in offers if offered in language.sets} - {CORE}
+        plugins = {plugin for plugin, offered in offers if offered in language.sets}
+        # An untyped machine would consult the core's verifiers after every token.
+        plugins = plugins | {CORE} if language.typed else plugins - {CORE}
         related = [verifier for plugin, verifier in self.verifiers.offers if plugin in plugins]
         wanted = [self.verifiers[name] for name in needed]
         return [verifier for verifier in self.verifiers if verifier in related + wanted]

@@ -2,12 +2,12 @@
 
 import hashlib
 import logging
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from oops_search.errors import InputError
 from oops_search.kernel import cache
 from oops_search.machine.instruction import Instruction, Token
 from oops_search.machine.language import ARGUMENT_NAMES, LITERAL, Variable
@@ -17,6 +17,8 @@ from oops_search.search.equalities import PROBES, Prover, cost_of
 from oops_search.search.loader import Loader
 
 log = logging.getLogger("oops_search")
+_unsaved: dict[str, bytes] = {}
+"""Tables that the cache could not take."""
 
 
 class Alphabet:
@@ -33,6 +35,8 @@ class Alphabet:
         weights = {
             number: weight for number, weight in (arguments | loader.weights).items() if weight
         }
+        if max(weights) >= 2**63:
+            raise InputError("a search can write only numbers of up to 18 digits")
         self.numbers = list(weights)
         self.symbols = tuple((language.tokens.get(number), w) for number, w in weights.items())
         self.known = sum(n in language.tokens or n - LITERAL in language.constants for n in weights)
@@ -62,12 +66,12 @@ class Alphabet:
         about = (self.loader.engine.fingerprint, self.numbers[:known], self.costs[:known])
         sources = Path(__file__).read_bytes() + Path(equalities.__file__).read_bytes()
         name = hashlib.sha256(repr(about).encode() + sources).hexdigest()[:32]
-        if stored := cache.read(name):
+        if stored := _unsaved.get(name) or cache.RULES.read(name):
             return (
                 np.unpackbits(np.frombuffer(stored, np.uint8), count=np.prod(shape)).reshape(shape)
                 > 0
             )
-        log.info("Testing which formulas are equal. This happens once.")
+        log.info("Testing which formulas are equal. This happens once for these weights.")
         rules, table = self.prover().rules(), np.zeros(shape, bool)
         for symbol, *heads in rules.banned:
             table[*(slice(None) if head is None else head for head in heads), :, symbol] = True
@@ -75,8 +79,11 @@ class Alphabet:
         for leaf, (token, _) in enumerate(self.symbols[:known]):
             if token is None or isinstance(token, Variable):
                 table[leaf, leaf, :, list(rules.doubled)] = True
-        with suppress(OSError):
-            cache.write(name, np.packbits(table).tobytes())
+        packed = np.packbits(table).tobytes()
+        try:
+            cache.RULES.write(name, packed)
+        except OSError:
+            _unsaved[name] = packed
         return table
 
     def prover(self, seed: int = 0, probes: int = PROBES) -> Prover:

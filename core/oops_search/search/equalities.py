@@ -24,6 +24,7 @@ PROBES = 400
 MANY_PROBES = 8000
 """For a formula that nearly always has one value, as it may differ from another only rarely."""
 PROBE_STEPS = 400
+MAX_PROBE = 10**6
 TYPICAL_TOTAL = 200
 """A typical total weight of the tokens that may come next, for turning weights into costs."""
 
@@ -41,9 +42,17 @@ class Hole:
     index: int
 
 
+@frozen
+class Unknown:
+    """A result that was not worked out, because an instruction might choke on so large a value."""
+
+    symbol: int
+    arguments: tuple[object, ...]
+
+
 Formula = Hole | tuple[int, tuple["Formula", ...]]
 """A hole, or a symbol with its arguments."""
-Column = tuple[Value | None, ...]
+Column = tuple[Value | Unknown | None, ...]
 """A formula's value on each probe. None is a failure."""
 
 
@@ -173,9 +182,13 @@ class Prover:
             return (self.numbers[symbol],) * self.probes
         return tuple(map(self._apply, [symbol] * self.probes, *map(self.column, arguments)))
 
-    def _call(self, symbol: int, *values: Value | None) -> Value | None:
+    def _call(self, symbol: int, *values: Value | Unknown | None) -> Value | Unknown | None:
         if None in values:
             return None
+        if any(
+            isinstance(v, Unknown) or (isinstance(v, int) and abs(v) > MAX_PROBE) for v in values
+        ):
+            return Unknown(symbol, values)
         operation, machine, given = self.operations[symbol], self.machine, iter(values)
         machine[Clock].t, machine[Clock].limit = 0, PROBE_STEPS
         machine[Builder].start = machine[Builder].top = 0

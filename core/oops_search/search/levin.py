@@ -52,7 +52,8 @@ class Workers:
         self._phase = self._reported = 0.0
         self._started = perf_counter()
         self._deadline = settings.time
-        self._pool = ThreadPoolExecutor(settings.jobs, "oops")
+        # One more, for a replay while a phase holds the others.
+        self._pool = ThreadPoolExecutor(settings.jobs + 1, "oops")
         self._workspaces: WeakKeyDictionary[Tree, list[Memory]] = WeakKeyDictionary()
 
     def __enter__(self) -> Self:
@@ -90,8 +91,8 @@ class Workers:
             if loader.engine.language.typed:
                 Alphabet(loader).redundant(self.shortcuts.equal)
 
-    def check(self) -> float:
-        """Raise `TimeUp` if it is, or return how long to wait before checking again."""
+    def check(self) -> None:
+        """Report progress, and raise `TimeUp` if it is."""
         seconds, effort = self.seconds, self.effort
         if seconds >= self._reported + HEARTBEAT / 2:
             self._reported = seconds
@@ -100,13 +101,17 @@ class Workers:
             )
         if seconds >= self._deadline:
             raise TimeUp
-        return min(self._deadline - seconds, HEARTBEAT)
+
+    def _wait(self) -> float:
+        """Check, and say how long to wait before checking again."""
+        self.check()
+        return max(min(self._deadline - self.seconds, HEARTBEAT), 0)
 
     def call(self, memory: Memory, job: Callable[[], T]) -> T:
         """Do one job in the kernel, while this thread watches for Ctrl-C and the deadline."""
         future = self._pool.submit(job)
         try:
-            while not wait([future], self.check()).done:
+            while not wait([future], self._wait()).done:
                 pass
         finally:
             memory.stop()
@@ -136,7 +141,7 @@ class Workers:
         futures: list[Future[None]] = []
         try:
             futures += (self._pool.submit(work, memory) for memory in memories)
-            while (ready := agenda.collect(self.check())) is not None:
+            while (ready := agenda.collect(self._wait())) is not None:
                 yield from ready
         finally:
             agenda.close()

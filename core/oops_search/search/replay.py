@@ -49,7 +49,7 @@ def run_plain(machine: Machine, steps: int, workers: Workers | None = None) -> R
     clock = machine[Clock]
     clock.limit = steps
     if workers:
-        vars(clock)["stopped"] = lambda: workers.check() < 0
+        vars(clock)["stopped"] = workers.check
     return Replay(_VERDICTS[machine[Interpreter].run()], clock.t, machine)
 
 

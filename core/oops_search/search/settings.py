@@ -29,8 +29,8 @@ class Prior:
         if not 0 < self.length_penalty <= 1:
             raise InputError(f"length_penalty must be above 0 and at most 1: {self.length_penalty}")
         for name, weight in self.weights.items():
-            if not 0 <= weight <= MAX_WEIGHT:
-                raise InputError(f"the weight of {name!r} must be from 0 to {MAX_WEIGHT}: {weight}")
+            if not (weight == 0 or 1 / MAX_WEIGHT <= weight <= MAX_WEIGHT):
+                raise InputError(f"the weight of {name!r} must be 0, or from 1e-6 to 1e6: {weight}")
 
     def weigh(self, language: Language) -> dict[int, float]:
         """The weight of each token that a search may write, by number."""

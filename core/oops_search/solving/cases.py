@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
-from oops_search.examples.model import Example, Value
+from oops_search.examples.model import Example, Value, has_flags
 from oops_search.machine.machine import Case
 from oops_search.machine.values import BOOLS, LIST, Kind, kind_of
 from oops_search.search.tree import fits
@@ -54,18 +54,14 @@ def stand_in(examples: Sequence[Example]) -> Case:
 
 def grace(position: int) -> int:
     """Few programs get far, so those that do can be given time at little cost."""
-    return 4 * position**3
+    return 50 + 4 * position**3
 
 
 def result_kind(examples: Sequence[Example]) -> Kind:
     kind = kind_of(examples[0].output)
-    if kind != LIST or any(map(_has_flags, (value for e in examples for value in e.inputs))):
+    if kind != LIST or any(map(has_flags, (value for e in examples for value in e.inputs))):
         return kind  # Lists of booleans can be rearranged as lists of 0 and 1.
-    return BOOLS if any(_has_flags(example.output) for example in examples) else LIST
-
-
-def _has_flags(value: Value) -> bool:
-    return isinstance(value, tuple) and bool(value) and isinstance(value[0], bool)
+    return BOOLS if any(has_flags(example.output) for example in examples) else LIST
 
 
 def _size(example: Example) -> int:

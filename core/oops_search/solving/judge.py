@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from attrs import evolve, frozen
 
 from oops_search.examples.model import Example, Examples, Value
-from oops_search.export.sandbox import Sandbox
-from oops_search.machine.terms import spell
+from oops_search.export.sandbox import STEPS, Sandbox
+from oops_search.machine.terms import Function, spell
 from oops_search.solving.cases import numbers_in
 from oops_search.solving.searcher import Find, Searcher
-from oops_search.solving.trust import number_bits
 
+SAMPLE = 100
 PROBES = 24
 PROBE_STEPS = 50_000
 """The least budget for one probe. A program that the examples keep busier gets more."""
@@ -31,26 +31,33 @@ class Fit:
 
 @frozen
 class Partial:
-    """A program that is right on `matched` examples. `first_miss` is one that it gets wrong."""
+    """A program that is right on `matched` of the examples that it was `tried` on."""
 
     program: str
     python: str
     matched: int
+    tried: int
     first_miss: Example
     gives: Value | None
 
 
 class Judge:
-    """Programs count as distinct if they differ on the `probes`."""
+    """Programs count as distinct if they differ on the `probes`.
+
+    A draft is tried on a sample of the examples. `confirm` tries the best on all of them.
+    """
 
     def __init__(self, examples: Examples, probes: Sequence[Inputs], searcher: Searcher) -> None:
         self.examples = examples
         self.probes = probes
         self.searcher = searcher
+        self.sample = list(examples.pairs[:SAMPLE])
         self.fits: dict[str, Fit] = {}
+        self.confirmed: set[str] = set()
         self.partial: Partial | None = None
         self.spent = 0
-        """Steps of exported code, on the examples."""
+        """Steps of exported code, on the sample."""
+        self._ranking: list[Fit] | None = None
 
     @property
     def shortest(self) -> float:
@@ -58,42 +65,73 @@ class Judge:
 
     def consider(self, find: Find, most_bits: float) -> None:
         """Keep the first of a find's drafts that fits, unless it is too long to matter."""
-        for draft in find.drafts():
-            bits = find.bits + sum(1 + number_bits(number) for number in draft.constants)
-            if bits > most_bits or not self.searcher.allows(draft.function):
+        for draft in self.searcher.drafts(find):
+            bits = find.bits + draft.bits
+            if bits > most_bits:
                 continue
             program = spell(draft.function)
-            if known := self.fits.get(program):
-                self.fits[program] = evolve(known, bits=min(bits, known.bits))
-                return
-            python = self.searcher.python(draft.function, self.examples.pairs[0].inputs)
-            if (outputs := self._check(program, python)) is not None:
-                self.fits[program] = Fit(program, python, bits, outputs)
+            if fit := self.fits.get(program) or self._try(program, draft.function, bits):
+                self.fits[program], self._ranking = evolve(fit, bits=min(bits, fit.bits)), None
                 return
 
-    def _check(self, program: str, python: str) -> tuple[Value | None, ...] | None:
-        sandbox, pairs, check = Sandbox(python), self.examples.pairs, self.searcher.workers.check
-        # A near miss is run to the end only while it may still be the nearest.
-        allowed = 0 if self.fits else len(pairs) - (self.partial.matched if self.partial else 0) - 1
-        misses, most = [], 0
-        for example in pairs:
-            check()
-            output = sandbox(example.inputs)
-            most, self.spent = max(most, sandbox.spent), self.spent + sandbox.spent
-            if output != example.output:
-                misses.append((example, output))
-                if len(misses) > min(allowed, 8 + len(pairs) // 2) or sandbox.left < 0:
-                    return None
-        if misses:
-            self.partial = Partial(program, python, len(pairs) - len(misses), *misses[0])
+    def confirm(self, count: int) -> None:
+        """Make sure of the best few programs, and drop any that turn out wrong."""
+        while fit := next(
+            (f for f in self.ranking()[:count] if f.program not in self.confirmed), None
+        ):
+            miss = self._first_miss(fit.program, self.sandbox(fit.python), self.examples.pairs)
+            if miss is None:
+                self.confirmed.add(fit.program)
+                continue
+            self.sample.insert(0, miss)
+            wrong = [
+                key for key, each in self.fits.items() if not self.sandbox(each.python).gives(miss)
+            ]
+            self.fits, self._ranking = {k: v for k, v in self.fits.items() if k not in wrong}, None
+
+    def sandbox(self, python: str) -> Sandbox:
+        return Sandbox(python, self.searcher.workers.check)
+
+    def _try(self, program: str, function: Function, bits: float) -> Fit | None:
+        python, before = self.searcher.python(function, self.sample[0].inputs), self.spent
+        sandbox = self.sandbox(python)
+        if self._first_miss(program, sandbox, self.sample):
             return None
-        steps, outputs = PROBE_STEPS + 50 * most, list[Value | None]()
+        whole = len(self.examples.pairs) <= SAMPLE
+        steps = min(PROBE_STEPS + 4 * (self.spent - before), STEPS) if whole else STEPS
+        outputs: list[Value | None] = []
         for inputs in self.probes:
-            check()
             # Later terms would only run out of steps too.
             stuck = sandbox.left < 0 and self.examples.terms is not None
             outputs.append(None if stuck else sandbox(inputs, steps))
-        return tuple(outputs)
+        if whole:
+            self.confirmed.add(program)
+        return Fit(program, python, bits, tuple(outputs))
+
+    def _first_miss(
+        self, program: str, sandbox: Sandbox, pairs: Sequence[Example]
+    ) -> Example | None:
+        """A program that misses is run on to the end only while it may still be the nearest."""
+        nearest = self.partial.matched if self.partial else 0
+        allowed = min(len(pairs) - nearest - 1, 8 + len(pairs) // 2)
+        misses = []
+        for example in pairs:
+            right = sandbox.gives(example)
+            self.spent += sandbox.spent
+            if not right:
+                misses.append(example)
+                if (
+                    len(misses) > allowed
+                    or sandbox.left < 0
+                    or (self.fits and pairs is self.sample)
+                ):
+                    return misses[0]
+        if misses:
+            matched, first = len(pairs) - len(misses), misses[0]
+            self.partial = Partial(
+                program, sandbox.source, matched, len(pairs), first, sandbox(first.inputs)
+            )
+        return misses[0] if misses else None
 
     def ranking(self) -> list[Fit]:
         """The shortest program for each behaviour, by Solomonoff's weight: the sum of 2^-bits.
@@ -101,8 +139,11 @@ class Judge:
         A program that fails on a probe is counted with one that has a value there and is otherwise
         the same.
         """
-        if not self.fits:
-            return []
+        if self._ranking is None:
+            self._ranking = self._rank()
+        return self._ranking
+
+    def _rank(self) -> list[Fit]:
         shortest, groups = self.shortest, list[list[Fit]]()
         for fit in sorted(self.fits.values(), key=lambda fit: (fit.outputs.count(None), fit.bits)):
             home = next((group for group in groups if _agrees(fit.outputs, group[0].outputs)), None)

@@ -12,8 +12,8 @@ from oops_search.export.sandbox import Sandbox
 from oops_search.export.writer import parameters_for, to_python
 from oops_search.machine.language import LITERAL
 from oops_search.machine.machine import Case, Store
-from oops_search.machine.terms import Function, to_function
-from oops_search.plugins.framings import Draft, Family, Framing, Match, reduced
+from oops_search.machine.terms import Function, to_function, without_steps
+from oops_search.plugins.framings import Draft, Family, Framing, Match, number_bits, reduced
 from oops_search.search import targets
 from oops_search.search.engine import Engine
 from oops_search.search.levin import Workers, phases
@@ -21,16 +21,17 @@ from oops_search.search.loader import Loader
 from oops_search.search.targets import Targets
 from oops_search.search.tree import Candidate, Tree, fits
 from oops_search.solving.cases import MAX_CASES, cases_of, constants_of, grace, stand_in
-from oops_search.solving.trust import number_bits
 from oops_search.solving.vocabulary import Vocabulary
 
 DIRECT = "direct"
-STARTUP = 100
+STARTUP = 50
 """t0 for these searches. Many typed programs loop, and each may run for t0 steps or more."""
 FIRST_BITS = 10
 """A search starts once it can reach programs of this length, as setting it up takes some time."""
 CONSTANT_WEIGHT = 3
 DECISIVE = 3
+MAX_LESSONS = 500
+"""So many examples are looked through for one that the kernel should try too."""
 MIN_ROW = 4
 """Scale and shift can fit any two values, so a shorter row is no evidence."""
 
@@ -61,13 +62,20 @@ class Searcher:
         self.reach = 0.0
         """Every program up to this many bits has been tried, unless it is very slow."""
         self.exact = registry.verifiers["output"]
-        verifiers = [*registry.verifiers_for(self.language, ["output"]), targets.VERIFIER]
+        verifiers = registry.verifiers_for(self.language, [])
         self.engine = cache(lambda take_turns: Engine(self.language, verifiers, take_turns))
 
-    def allows(self, function: Function) -> bool:
-        """Whether a program uses only instructions that the search itself may."""
-        numbers = self.language.numbers
-        return all(self.weights.get(numbers.get(name, 0)) for name in function.instructions())
+    def drafts(self, find: Find) -> Iterator[Draft]:
+        """A find's whole programs, as far as they use only instructions that the search may."""
+        for draft in find.drafts():
+            whole = draft.function
+            for function in (whole, Function(whole.variables, without_steps(whole.body))):
+                if all(
+                    self.weights.get(self.language.numbers.get(name, 0))
+                    for name in function.instructions()
+                ):
+                    yield evolve(draft, function=function)
+                    break
 
     def python(self, function: Function, inputs: Sequence[Value]) -> str:
         """The Python of a program, with names that suit inputs like these."""
@@ -102,7 +110,7 @@ class Searcher:
             yield framing.share, _Exact(self, framing, examples, cases or [stand_in(examples)])
         if examples and type(examples[0].output) is int and framing.scaled:
             # An output beyond 64 bits may fit once its scale and shift are out.
-            chosen = cases if len(cases) >= MIN_ROW else examples[:40]
+            chosen = cases if len(cases) >= MIN_ROW else examples[:MAX_CASES]
             row = [case.output for case in chosen if isinstance(case.output, int)]
             inputs = [case.inputs for case in chosen]
             if len(small := reduced(row)) >= MIN_ROW and all(fits(Case(each)) for each in inputs):
@@ -145,57 +153,51 @@ class _Exact:
         self.framing = framing
         self.examples = examples
         self.cases = cases
-        known = [number - LITERAL for number in searcher.weights]
-        self.constants = constants_of(examples, known)
-
-    @cached_property
-    def tree(self) -> Tree:
-        loader = self.searcher.loader(self.framing, self.constants)
-        tree = Tree(loader, self.cases, self.searcher.shortcuts, min(DECISIVE, len(self.cases)))
-        tree.bar = min(2, len(self.cases))
-        return tree
+        self.constants = constants_of(examples, [number - LITERAL for number in searcher.weights])
+        self.tree: Tree | None = None
+        self.bar = 2
 
     def finds(self, phase: float, bits: float) -> Generator[Find, None, None]:
-        searcher, tree = self.searcher, self.tree
+        searcher, count = self.searcher, len(self.cases)
         searcher.workers.task = self.framing.name
+        if self.tree is None:
+            loader = searcher.loader(self.framing, self.constants)
+            self.tree = Tree(loader, self.cases, searcher.shortcuts, min(DECISIVE, count))
+        tree = self.tree
+        tree.bar = self.bar
         with closing(searcher.workers.phase(tree, phase)) as candidates:
             for candidate in candidates:
-                if candidate.failed is None or candidate.failed >= tree.bar:
-                    tree.bar = 1 + (
-                        len(self.cases) if candidate.failed is None else candidate.failed
-                    )
-                    yield self._find(candidate, bits)
+                passed = count if candidate.failed is None else candidate.failed
+                if passed == count or passed >= self.bar:
+                    tree.bar = self.bar = passed + 1
+                    find = self._find(candidate, bits)
+                    if passed == count and self.tree and MAX_CASES <= count < 2 * MAX_CASES:
+                        self._learn_from(candidate)
+                    yield find
+
+    def _function(self, candidate: Candidate) -> Function:
+        return to_function(self.searcher.language, candidate.tokens, len(self.cases[0].inputs))
 
     def _find(self, candidate: Candidate, bits: float) -> Find:
-        tokens = candidate.tokens
-        bits += sum(number_bits(n) for n in self.constants if LITERAL + n in tokens)
+        bits += sum(number_bits(n) for n in self.constants if LITERAL + n in candidate.tokens)
         return Find(
             self.framing,
             bits - math.log2(candidate.probability),
-            (self, tokens),
-            partial(self._drafts, candidate),
+            (self, candidate.tokens),
+            lambda: self.framing.wrap(self._function(candidate)),
             partial=candidate.failed is not None,
         )
 
-    def _drafts(self, candidate: Candidate) -> Iterable[Draft]:
-        inputs = self.examples[0].inputs
-        function = to_function(self.searcher.language, candidate.tokens, len(inputs))
-        if (
-            candidate.failed is None
-            and MAX_CASES <= len(self.cases) < 2 * MAX_CASES
-            and "tree" in vars(self)
-        ):
-            # The next phase gets an example that this fails, and so is spared all that are like it.
-            sandbox = Sandbox(self.searcher.python(function, inputs))
-            usable = (
-                e
-                for e in self.examples
-                if self.searcher.workers.check() and fits(Case(e.inputs, e.output))
-            )
-            if miss := next((e for e in usable if sandbox(e.inputs) != e.output), None):
-                self.cases.append(evolve(self.cases[-1], inputs=miss.inputs, output=miss.output))
-                del self.tree
-        return self.framing.wrap(function)
+    def _learn_from(self, candidate: Candidate) -> None:
+        """Give the next phase an example that this fails, to spare it all that are like this."""
+        self.tree = None
+        source = self.searcher.python(self._function(candidate), self.examples[0].inputs)
+        sandbox = Sandbox(source, self.searcher.workers.check)
+        usable = (
+            each for each in self.examples[:MAX_LESSONS] if fits(Case(each.inputs, each.output))
+        )
+        if miss := next((each for each in usable if not sandbox.gives(each)), None):
+            self.cases.append(evolve(self.cases[-1], inputs=miss.inputs, output=miss.output))
 
 
 class _Scaled:

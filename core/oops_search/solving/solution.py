@@ -93,7 +93,7 @@ class Solution(Result):
                     yield f"{'':15}differs: {applied(*each.differs)}"
         if near := self.partial:
             miss = near.first_miss
-            yield f"\nThe nearest program is right on {near.matched} of {self.examples} examples:\n"
+            yield f"\nThe nearest program is right on {near.matched} of {near.tried} examples:\n"
             yield indent(near.python, "    ")
             yield f"There {applied(miss.inputs, near.gives)}; the example has {_show(miss.output)}."
         if self.status is Status.NOT_FOUND:

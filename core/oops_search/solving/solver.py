@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
 from attrs import evolve
 
@@ -65,9 +65,10 @@ def solve(
         raise InputError(f"the count of next terms must be from 0 to {MAX_NEXT}, not {next}")
     if top is not None and not 1 <= top <= MAX_TOP:
         raise InputError(f"the count of programs must be from 1 to {MAX_TOP}, not {top}")
-    data, settings = read_examples(examples, offset), settings or Settings(DEFAULT_TIME)
+    data, settings = read_examples(examples, offset), settings or Settings()
     vocabulary = Vocabulary.choose(language, add, drop, weights, plugins)
-    settings = settings if time is None else evolve(settings, time=time)
+    if time is not None or settings.time == math.inf:
+        settings = evolve(settings, time=DEFAULT_TIME if time is None else time)
     with Workers(settings, on_progress) as workers:
         return Solver(data, Searcher(vocabulary, workers), next, top).solve()
 
@@ -81,19 +82,13 @@ class Solver:
         self.ahead = ahead
         self.top = top
         self.data_bits = data_bits(examples)
-        self.unknown = [
-            i for i, term in enumerate(examples.terms or (), examples.offset) if term is None
-        ]
-        if examples.terms is None:
-            probes = table_probes(examples.pairs)
-        else:
-            self.after = (
-                max(i for i, term in enumerate(examples.terms, examples.offset) if term is not None)
-                + 1
-            )
-            # Rivals are told apart by the same terms, however few are asked for.
-            self.indices = sorted({*self.unknown, *range(self.after, self.after + max(ahead, 5))})
-            probes = [(index,) for index in self.indices]
+        terms = dict(enumerate(examples.terms or (), examples.offset))
+        self.unknown = [index for index, term in terms.items() if term is None]
+        self.after = 1 + max(terms.keys() - self.unknown, default=0)
+        """The index after the last known term."""
+        # Rivals are told apart by the same terms, however many are asked for.
+        indices = sorted({*self.unknown[:5], *range(self.after, self.after + 5)})
+        probes = [(index,) for index in indices] if terms else table_probes(examples.pairs)
         self.judge = Judge(examples, probes, searcher)
         self.seen: set[object] = set()
 
@@ -103,16 +98,18 @@ class Solver:
             f for framer in self.searcher.registry.framers for f in framer.frame(self.examples)
         ]
         try:
-            for searches in self.searcher.rounds([direct, *framings]):
-                if self._is_settled():
-                    break
-                for search in searches:
-                    self._weigh(search)
-        except TimeUp:
-            pass
+            with suppress(TimeUp):
+                for searches in self.searcher.rounds([direct, *framings]):
+                    if self._is_settled():
+                        self.judge.confirm(self._shown())
+                        if self._is_settled():
+                            break
+                    for search in searches:
+                        self._weigh(search)
+            return self._solution()
         except KeyboardInterrupt:
-            return evolve(self._solution(), status=Status.INTERRUPTED)
-        return self._solution()
+            with self.searcher.workers.limited(0):
+                return evolve(self._solution(), status=Status.INTERRUPTED)
 
     def _weigh(self, search: Generator[Find, None, None]) -> None:
         """Check a search's new finds. Once something fits, a flood of others is cut short."""
@@ -152,6 +149,10 @@ class Solver:
         hope = 0 if self.data_bits - ranking[0].bits >= MARGIN else self.data_bits
         return reach >= min(self._horizon(), max(PATIENT_BITS, hope))
 
+    def _shown(self) -> int:
+        ranking = self.judge.ranking()
+        return self.top or (RIVALS if ranking and self._doubt(ranking) else 1)
+
     def _doubt(self, ranking: Sequence[Fit]) -> str | None:
         best = ranking[0]
         if self.data_bits - best.bits < MARGIN:
@@ -180,9 +181,12 @@ class Solver:
         if not ranking:
             return empty
         best, doubt = ranking[0], self._doubt(ranking)
-        shown = [
-            self._explain(fit, best) for fit in ranking[: self.top or (RIVALS if doubt else 1)]
-        ]
+        if best.program not in self.judge.confirmed:
+            doubt = f"but there was time to check it on only {len(self.judge.sample)} examples"
+        elif doubt and len(ranking) == 1:
+            doubt += f"; no rival of up to {reach:.0f} bits fits"
+        rivals = [fit for fit in ranking[1 : self._shown()] if fit.program in self.judge.confirmed]
+        shown = [self._explain(fit, best) for fit in (best, *rivals)]
         lengths = f"a program of {best.bits:.0f} bits explains {self.data_bits:.0f} bits of data"
         return evolve(
             empty,
@@ -207,5 +211,13 @@ class Solver:
         return evolve(plain, differs=next(((x, y) for x, y, other in triples if y != other), None))
 
     def _terms(self, fit: Fit, indices: Iterable[int]) -> dict[int, int | None]:
-        terms = dict(zip(self.indices, fit.outputs, strict=True))
-        return {i: term if isinstance(term := terms[i], int) else None for i in indices}
+        """Those that were not probes are worked out now, as far as the time allows."""
+        terms: dict[int, int | None] = dict.fromkeys(indices)
+        known = dict(zip(self.judge.probes, fit.outputs, strict=True))
+        sandbox = self.judge.sandbox(fit.python)
+        for index in terms:
+            with suppress(TimeUp):
+                new = (index,) not in known and sandbox.left >= 0
+                term = sandbox([index]) if new else known.get((index,))
+                terms[index] = term if isinstance(term, int) else None
+        return terms

@@ -11,17 +11,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from oops_search.examples.model import Example, Examples
+from oops_search.plugins.framings import number_bits
 
 MARGIN = 7
 """A program is `solved` only if it is shorter than the data by so many bits."""
 RANGE_BITS = 3
 """What a model pays for the ends of its range: less than they cost, to err toward chance."""
-
-
-def number_bits(n: int) -> float:
-    """The length of an integer in a universal code."""
-    digits = math.log2(abs(n) + 1)
-    return 1 + digits + 2 * math.log2(1 + digits)
 
 
 def data_bits(examples: Examples) -> float:

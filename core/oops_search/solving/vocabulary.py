@@ -60,8 +60,8 @@ class Vocabulary:
         return Vocabulary(registry, language, prior)
 
 
-def _names(items: Iterable[str | int]) -> list[str]:
-    listed = [items] if isinstance(items, str) else items
+def _names(items: Iterable[str | int] | int) -> list[str]:
+    listed = [items] if isinstance(items, str | int) else items
     return [name for item in listed for name in str(item).replace(",", " ").split()]
 
 

@@ -17,6 +17,7 @@ from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
 from oops_search.solving.searcher import Searcher
 from oops_search.solving.solver import Solver
+from oops_search.solving.trust import MARGIN, data_bits
 from oops_search.training.oops import Oops
 from oops_search.training.sequence import ExamplesStage, Stage, read_sequence
 
@@ -161,9 +162,11 @@ class _Trainer:
                 raise KeyboardInterrupt
             if not found.python:
                 return
-            sandbox, tests = Sandbox(found.python), whole.pairs[size:]
-            if all(sandbox(test.inputs) == test.output for test in tests):
-                self._conclude(index, range(size + 1, size + 1 + len(tests)))
+            sandbox, tests = Sandbox(found.python, self.workers.check), whole.pairs[size:]
+            if all(map(sandbox.gives, tests)):
+                # A few examples are easy to pass by luck.
+                convincing = data_bits(whole) - (found.bits or 0) >= MARGIN
+                self._conclude(index, range(size + 1, size + 1 + len(tests)) if convincing else ())
                 return
 
     def _conclude(self, index: int, passed: Sequence[int]) -> None:

@@ -1,5 +1,6 @@
 """`mine`: one search, checked against every sequence of a file at once."""
 
+import logging
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -31,6 +32,8 @@ from oops_search import (
 from oops_sequences.oeis import names_beside, read_names, read_stripped, terms_of
 from oops_sequences.views import views
 
+log = logging.getLogger("oops_search")
+
 MAX_ROW = 64
 """The kernel compares so many terms. The exported code is run on all."""
 MIN_ROW = 4
@@ -45,9 +48,10 @@ class Mined:
     """`python` defines `f`, and `f(0)`, `f(1)`, ... are all the listed terms."""
 
     id: str
-    name: str | None
     program: str
     python: str
+    bits: float
+    name: str | None = None
 
 
 @frozen(kw_only=True)
@@ -90,8 +94,8 @@ def mine(
     with Workers(settings or Settings(), report) as workers:
         searcher = Searcher(vocabulary, workers)
         try:
-            for name, program, python in _search(sequences, searcher):
-                found[name] = Mined(name, titles.get(name), program, python)
+            for mined in _search(sequences, searcher):
+                found[mined.id] = evolve(mined, name=titles.get(mined.id))
             interrupted = False
         except (TimeUp, KeyboardInterrupt) as stop:
             interrupted = isinstance(stop, KeyboardInterrupt)
@@ -107,7 +111,7 @@ def mine(
     )
 
 
-def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[tuple[str, str, str]]:
+def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[Mined]:
     """A sequence may come again, with a neater program."""
     usual, plain, short = (_Seam(sequences, *each) for each in ((3, 60), (3, 1), (1, 1)))
     for count, (name, text) in enumerate(sequences.items()):
@@ -120,6 +124,10 @@ def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[tuple[
             (short if len(terms) < LONG else plain if _starts_plainly(terms) else usual).add(
                 name, terms
             )
+    if left_out := len(sequences) - sum(len(seam.names) for seam in (usual, plain, short)):
+        log.info(
+            "%s sequences are left out: they lack %d small leading terms.", f"{left_out:,}", MIN_ROW
+        )
     seams = [seam for seam in (usual, plain, short) if seam.names]
     families = [seam.family() for seam in seams]
     owner = dict[object, _Seam](zip(families, seams, strict=True))
@@ -179,19 +187,21 @@ class _Seam:
         row = match.hit.row
         return self.views[int(self.viewed[row])].drafts(self._terms(row), match)
 
-    def consider(self, find: Find, searcher: Searcher) -> Iterator[tuple[str, str, str]]:
+    def consider(self, find: Find, searcher: Searcher) -> Iterator[Mined]:
         owner, terms = self.owners[find.row], self._terms(find.row)
-        for draft in filter(lambda draft: searcher.allows(draft.function), find.drafts()):
+        for draft in searcher.drafts(find):
             python = searcher.python(draft.function, [0])
-            sandbox, check = Sandbox(python), searcher.workers.check
-            if all(check() and sandbox([n]) == term for n, term in enumerate(terms)):
+            sandbox = Sandbox(python, searcher.workers.check)
+            if all(sandbox([n]) == term for n, term in enumerate(terms)):
                 self.solved[owner] = True
                 # A sum of differences gives way to a closed form, if one turns up.
                 summed = self.views[self.viewed[find.row]].differences
                 for row in range(*self.owners.searchsorted([owner, owner + 1])):
                     if not summed or self.views[self.viewed[row]].differences:
                         self.targets.retire(row)
-                yield self.names[owner], spell(draft.function), python
+                yield Mined(
+                    self.names[owner], spell(draft.function), python, find.bits + draft.bits
+                )
                 return
         self.failures[find.row] += 1
         if self.failures[find.row] == ATTEMPTS:
