@@ -3,7 +3,9 @@
     python benchmarks/solve.py DATA [PART ...]
 
 DATA holds lists/list_tasks.json (DreamCoder's list tasks) and, from the OEIS, oeis/stripped.gz and
-oeis/core_ids.txt. A line for each task goes to standard error, and the figures to standard output.
+oeis/core_ids.txt. The part `sympy` needs SymPy. SECONDS_EACH in the environment changes the
+time for a task, which is 10 s; `mine` has 60 times that. A line for each task goes to standard
+error, and the figures to standard output.
 """
 
 import json
@@ -16,6 +18,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from math import factorial, gcd
 from pathlib import Path
 from time import perf_counter
@@ -103,23 +106,27 @@ def guess_with_sympy(terms, guesser):
 
 
 def sympy(data):
-    """Each of SymPy's three guessers has the same time as `solve`. Any one may be right."""
+    """SymPy's three guessers share the time that `solve` has, on a core. Any one may be right."""
     import sympy as _  # noqa: F401 (the forks inherit it)
 
-    def works(terms, guesser):
-        def child():
-            sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
-            sys.exit(0 if guess_with_sympy(terms, guesser) else 1)
+    def child(terms):
+        for guesser in ("recurrence", "generating function", "guess"):
+            with suppress(Exception):
+                if guess_with_sympy(terms, guesser):
+                    sys.exit(0)
+        sys.exit(1)
 
-        process = multiprocessing.get_context("fork").Process(target=child)
-        process.start()
-        process.join(SECONDS)
-        process.kill()
-        process.join()
-        return process.exitcode == 0
-
-    guessers, sequences = ("recurrence", "generating function", "guess"), core_sequences(data)
-    right = sum(any(works(terms, each) for each in guessers) for terms in sequences.values())
+    sequences, right = list(core_sequences(data).values()), 0
+    for i in range(0, len(sequences), 2):
+        fork, deadline = multiprocessing.get_context("fork"), perf_counter() + SECONDS
+        processes = [fork.Process(target=child, args=[terms]) for terms in sequences[i : i + 2]]
+        for process in processes:
+            process.start()
+        for process in processes:
+            process.join(max(deadline - perf_counter(), 0))
+            process.kill()
+            process.join()
+            right += process.exitcode == 0
     yield "SymPy's guessers on the core sequences", f"{right} of {len(sequences)}"
 
 

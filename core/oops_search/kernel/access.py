@@ -111,7 +111,9 @@ class Access:
     def _log(self, address: Any, region: str) -> None:
         builder, epoch = self.builder, self.slot(at.EPOCH)
         stamp = builder.gep(address, [WORD(self.layout.undone_size)])
-        with builder.if_then(builder.icmp_unsigned("!=", self._load(stamp, "stamp"), epoch)):
+        stale = builder.icmp_unsigned("!=", self._load(stamp, "stamp"), epoch)
+        # Cases that take turns get a few steps to an epoch, so there most writes are first ones.
+        with builder.if_then(stale, likely=None if self.layout.take_turns else False):
             self._store(stamp, epoch, "stamp")
             self._store(self._in(at.TRAIL, 0), builder.ptrtoint(address, WORD), "trail")
             self._store(self._in(at.TRAIL, 1), self._load(address, region), "trail")

@@ -79,6 +79,7 @@ class Layout:
 
     def __init__(self, root: type[State], variants: Variants, take_turns: bool) -> None:
         self.root = root
+        self.take_turns = take_turns
         self.variants = variants
         self.parts = tuple(reachable([root], variants))
         self.fields = {

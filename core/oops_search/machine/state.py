@@ -32,7 +32,7 @@ def rarely(condition: bool) -> bool:
 
 
 def outlined(method: F) -> F:
-    """Compile a method as a real call, which may recur. It takes nothing, and returns an outcome."""
+    """Compile a method as a real call, which may recur. It takes nothing and gives an outcome."""
     method.__dict__["outlined"] = True
     return method
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,8 @@ from oops_search.search.equalities import PROBES, Prover, cost_of
 from oops_search.search.loader import Loader
 
 log = logging.getLogger("oops_search")
-_unsaved: dict[str, bytes] = {}
-"""Tables that the cache could not take."""
+_recent: dict[str, NDArray[np.bool_]] = {}
+"""The latest table of bans, by name. Every tree of a run asks for it."""
 
 
 class Alphabet:
@@ -61,30 +62,36 @@ class Alphabet:
         return np.packbits(table, axis=-1, bitorder="little").view("<i8")
 
     def _bans(self) -> NDArray[np.bool_]:
-        known = self.known
-        shape = (known + 1, known + 1, 2, known)
-        about = (self.loader.engine.fingerprint, self.numbers[:known], self.costs[:known])
+        about = (
+            self.loader.engine.fingerprint,
+            self.numbers[: self.known],
+            self.costs[: self.known],
+        )
         sources = Path(__file__).read_bytes() + Path(equalities.__file__).read_bytes()
         name = hashlib.sha256(repr(about).encode() + sources).hexdigest()[:32]
-        if stored := _unsaved.get(name) or cache.RULES.read(name):
-            return (
-                np.unpackbits(np.frombuffer(stored, np.uint8), count=np.prod(shape)).reshape(shape)
-                > 0
-            )
+        if (table := _recent.get(name)) is None:
+            table = np.zeros((self.known + 1, self.known + 1, 2, self.known), bool)
+            if stored := cache.RULES.read(name):
+                table.reshape(-1)[:] = np.unpackbits(
+                    np.frombuffer(stored, np.uint8), count=table.size
+                )
+            else:
+                self._derive(table)
+                with suppress(OSError):
+                    cache.RULES.write(name, np.packbits(table).tobytes())
+            _recent.clear()
+            _recent[name] = table
+        return table
+
+    def _derive(self, table: NDArray[np.bool_]) -> None:
         log.info("Testing which formulas are equal. This happens once for these weights.")
-        rules, table = self.prover().rules(), np.zeros(shape, bool)
+        rules = self.prover().rules()
         for symbol, *heads in rules.banned:
             table[*(slice(None) if head is None else head for head in heads), :, symbol] = True
         table[:, :, 1, list(rules.commutative)] = True
-        for leaf, (token, _) in enumerate(self.symbols[:known]):
+        for leaf, (token, _) in enumerate(self.symbols[: self.known]):
             if token is None or isinstance(token, Variable):
                 table[leaf, leaf, :, list(rules.doubled)] = True
-        packed = np.packbits(table).tobytes()
-        try:
-            cache.RULES.write(name, packed)
-        except OSError:
-            _unsaved[name] = packed
-        return table
 
     def prover(self, seed: int = 0, probes: int = PROBES) -> Prover:
         pairs = zip(self.symbols[: self.known], self.numbers, strict=False)

@@ -83,7 +83,7 @@ class Searcher:
 
     def rounds(
         self, framings: Iterable[Framing | Family]
-    ) -> Iterator[list[Generator[Find, None, None]]]:
+    ) -> Iterator[dict[object, Generator[Find, None, None]]]:
         """For each phase, each search's finds. A search runs while it is read, until closed."""
         self.reach = 0.0
         shared = [pair for framing in framings for pair in self._strands(framing)]
@@ -95,7 +95,7 @@ class Searcher:
                 for share, s in shared
                 if phase * share / total >= floor << FIRST_BITS
             ]
-            yield [strand.finds(phase * share, -math.log2(share)) for share, strand in due]
+            yield {strand: strand.finds(phase * share, -math.log2(share)) for share, strand in due}
             self.reach = math.log2(phase / floor)
 
     def _strands(self, framing: Framing | Family) -> Iterator[tuple[float, "_Strand"]]:

@@ -33,8 +33,8 @@ RIVAL_BITS = 8
 QUICK_BITS = 23
 PATIENT_BITS = 30
 """Searching to these lengths takes hundredths of a second, and tenths."""
-FINDS_PER_PHASE = 300
-FITS_PER_PHASE = 16
+FINDS_PER_PHASE = 40
+FITS_PER_PHASE = 6
 RIVAL_STEPS = 5_000_000
 """When checks have cost so much, the examples are ample, and only a shorter program is checked."""
 MAX_SEEN = 100_000
@@ -93,26 +93,32 @@ class Solver:
         self.seen: set[object] = set()
 
     def solve(self) -> Solution:
-        direct = Framing(DIRECT, 1, self.examples.pairs, lambda function: [Draft(function)])
-        framings = [
-            f for framer in self.searcher.registry.framers for f in framer.frame(self.examples)
-        ]
         try:
             with suppress(TimeUp):
-                for searches in self.searcher.rounds([direct, *framings]):
-                    if self._is_settled():
-                        self.judge.confirm(self._shown())
-                        if self._is_settled():
-                            break
-                    for search in searches:
-                        self._weigh(search)
+                self._search()
             return self._solution()
         except KeyboardInterrupt:
             with self.searcher.workers.limited(0):
                 return evolve(self._solution(), status=Status.INTERRUPTED)
 
-    def _weigh(self, search: Generator[Find, None, None]) -> None:
-        """Check a search's new finds. Once something fits, a flood of others is cut short."""
+    def _search(self) -> None:
+        direct = Framing(DIRECT, 1, self.examples.pairs, lambda function: [Draft(function)])
+        framers = self.searcher.registry.framers
+        framings = [framing for framer in framers for framing in framer.frame(self.examples)]
+        flooded = set()
+        for searches in self.searcher.rounds([direct, *framings]):
+            if self._is_settled():
+                self.judge.confirm(self._shown())
+                if self._is_settled():
+                    return
+            for key, search in searches.items():
+                # With a convincing program in hand, a search that floods can only add longer ones.
+                spent = key in flooded and self._beats_chance(self.judge.shortest)
+                if not spent and not self._weigh(search):
+                    flooded.add(key)
+
+    def _weigh(self, search: Generator[Find, None, None]) -> bool:
+        """Check a search's new finds. False if one fits and a flood of others was cut short."""
         judge, fits, finds = self.judge, len(self.judge.fits), 0
         if len(self.seen) > MAX_SEEN:
             self.seen.clear()
@@ -122,9 +128,10 @@ class Solver:
                     self.seen.add(find.key)
                     judge.consider(find, self._horizon())
                 finds += bool(judge.fits)
-                room = 1 + (self.top or 0) // 4
+                room = (1 + (self.top or 0) // 4) * (1 if self._beats_chance(judge.shortest) else 4)
                 if finds > room * FINDS_PER_PHASE or len(judge.fits) - fits > room * FITS_PER_PHASE:
-                    break
+                    return False
+        return True
 
     def _matters(self, find: Find) -> bool:
         return not self.judge.fits if find.partial else find.bits < self._horizon()
@@ -135,7 +142,7 @@ class Solver:
         if self.top:
             ranking = self.judge.ranking()
             shortest = ranking[self.top - 1].bits if len(ranking) >= self.top else math.inf
-        if self.data_bits - shortest < MARGIN:
+        if not self._beats_chance(shortest):
             return shortest + RIVAL_BITS
         return shortest + (CLOSE_BITS if self.judge.spent < RIVAL_STEPS else 0)
 
@@ -146,8 +153,11 @@ class Solver:
         if self._doubt(ranking) is None:
             return reach >= min(self._horizon(), QUICK_BITS)
         # The doubt could be lifted by a program that beats the data, if there is none yet.
-        hope = 0 if self.data_bits - ranking[0].bits >= MARGIN else self.data_bits
+        hope = 0 if self._beats_chance(ranking[0].bits) else self.data_bits
         return reach >= min(self._horizon(), max(PATIENT_BITS, hope))
+
+    def _beats_chance(self, bits: float) -> bool:
+        return self.data_bits - bits >= MARGIN
 
     def _shown(self) -> int:
         ranking = self.judge.ranking()
@@ -155,7 +165,7 @@ class Solver:
 
     def _doubt(self, ranking: Sequence[Fit]) -> str | None:
         best = ranking[0]
-        if self.data_bits - best.bits < MARGIN:
+        if not self._beats_chance(best.bits):
             return "chance could explain that, so give more examples"
         if best.weight < AGREEMENT:
             return "but other programs fit too and disagree with it, so give more examples"

@@ -132,7 +132,7 @@ def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[Mined]
     families = [seam.family() for seam in seams]
     owner = dict[object, _Seam](zip(families, seams, strict=True))
     for searches in searcher.rounds(families):
-        for search in searches:
+        for search in searches.values():
             with closing(search):
                 for find in search:
                     yield from owner[find.framing].consider(find, searcher)
