@@ -209,6 +209,22 @@ def noise(data):
     )
 
 
+def memory(data):
+    def peak(seconds):
+        terms = "81 3 977 12 4056 7 7 19 220 5 61 310"
+        line = [sys.executable, "-m", "oops_search", "solve", terms, "--time", str(seconds)]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(line, **quiet) as process:
+            return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+
+    peak(0.1)
+    short, long = peak(SECONDS / 2), peak(6 * SECONDS)
+    yield (
+        f"Memory of `solve` after {SECONDS / 2:g} s and {6 * SECONDS:g} s",
+        f"{short:.0f} and {long:.0f} MB",
+    )
+
+
 def mine(data):
     sequences = read_stripped(data / "oeis" / "stripped.gz")
     with tempfile.TemporaryDirectory() as folder:
@@ -225,7 +241,7 @@ def mine(data):
     yield f"`oops mine`, {result['seconds']:.0f} s", f"{len(found):,} sequences; {peak:.0f} MB"
 
 
-PARTS = {part.__name__: part for part in (quick, lists, core, others, noise, sympy, mine)}
+PARTS = {part.__name__: part for part in (quick, lists, core, others, noise, sympy, memory, mine)}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not PARTS.keys() >= set(sys.argv[2:]):

@@ -43,6 +43,5 @@ def test_the_plugin(tmp_path):
     (source,) = blocks("python", [ROOT / "docs" / "plugins.md"])
     assert len(source.splitlines()) < 50
     (tmp_path / "lamps.py").write_text(source)
-    (tmp_path / "lamps.toml").write_text('[[stage]]\nproblem = "lamps"\n')
-    code, result = oops_json("train", "lamps.toml", "--plugin", "lamps.py", cwd=tmp_path)
+    code, result = oops_json("train", "lamps", "--plugin", "lamps.py", cwd=tmp_path)
     assert (code, result["stages"][0]["general"]) == (0, True)

@@ -21,9 +21,10 @@ from oops_search.running import RunResult, Step, run
 from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import TEXTBOOK, Prior, Settings, Shortcuts
 from oops_search.search.targets import MAX_VALUE, Targets
-from oops_search.solving.searcher import Find, Searcher
+from oops_search.solving.searcher import Searcher
 from oops_search.solving.solution import Explanation, Solution
 from oops_search.solving.solver import solve
+from oops_search.solving.strands import Find
 from oops_search.solving.vocabulary import Vocabulary
 from oops_search.training.trainer import StageResult, TrainingResult, train
 

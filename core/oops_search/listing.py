@@ -26,6 +26,7 @@ def _plugin(name: str, registry: Registry) -> dict[str, Any]:
         "instruction_sets": [offer.name for offer in registry.instruction_sets.of(name)],
         "languages": [offer.name for offer in registry.languages.of(name)],
         "verifiers": [offer.name for offer in registry.verifiers.of(name)],
+        "framers": [offer.name for offer in registry.framers.of(name)],
         "sequences": [offer.name for offer in registry.sequences.of(name)],
         "tasks": [
             {

@@ -11,9 +11,8 @@ COMMANDS = "oops_search.commands"
 
 
 def main() -> None:
-    if not {*sys.argv[1:2]} & {
-        command.callback.__name__ for command in app.registered_commands if command.callback
-    }:
+    own = {command.callback.__name__ for command in app.registered_commands if command.callback}
+    if own.isdisjoint(sys.argv[1:2]):
         _add_plugin_commands()
     try:
         app(prog_name="oops")

@@ -104,7 +104,7 @@ def solve(
 
 @app.command()
 def train(
-    sequence: Annotated[str, Argument(help="A sequence's name, such as paper, or a TOML file.")],
+    sequence: Annotated[str, Argument(help="A sequence such as paper, a problem, or a TOML file.")],
     time: Time = None,
     jobs: Jobs = None,
     fresh: Fresh = False,

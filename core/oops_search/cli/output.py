@@ -114,7 +114,7 @@ def plugin_report(listing: dict[str, Any]) -> str:
     lines = []
     for plugin in listing["plugins"]:
         lines.append(f"plugin {plugin['name']}")
-        for key in ("instruction_sets", "languages", "verifiers", "sequences"):
+        for key in ("instruction_sets", "languages", "verifiers", "framers", "sequences"):
             if plugin[key]:
                 lines.append(f"  {key.replace('_', ' ')}: {', '.join(plugin[key])}")
         lines += (f"  task {t['name']}:{t['sizes']}  {t['doc']}" for t in plugin["tasks"])

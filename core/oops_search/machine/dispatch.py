@@ -98,8 +98,7 @@ class _Writer:
             yield _suite("if rarely(self.code.quoting != 0):", body)
 
     def resolve(self) -> Iterator[str]:
-        # Apart from the main switch: were that in a loop, LLVM would hoist work out of every
-        # branch.
+        # Not around the main switch: LLVM would hoist work out of all its branches.
         if self.indirect:
             tests = " or ".join(f"token == {n}" for n in self.indirect)
             calls = (_suite(f"if token == {n}:", self.call(n, t)) for n, t in self.indirect.items())

@@ -5,7 +5,8 @@ one form: less their first value, and over their first difference that is not 0.
 trie in that form, and the verifier takes one step down it for each case.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -21,7 +22,6 @@ MAX_VALUE = 1 << 40
 """Rows must stay below this. Floats then hold them exactly, and programs have room to work."""
 PRECISION = 2.0**20
 JOURNAL_ROOM = 3 * 64
-_MIX = (0x2545F4914F6CDD1D, 0x1B873593CC9E2D51)
 
 Ints = NDArray[np.int64]
 
@@ -33,7 +33,7 @@ class Matcher(State):
     journal: Journal
     edges: Cells = table()
     """A hash table, with linear probing, of pairs: the hash of a node and a key, and the child."""
-    shift: int = shared()
+    slots: int = shared()
     nodes: Cells = table()
     """Threes: the wanted rows at or under a node; those that end at it; a leaf's row, or -1."""
     rows: Cells = table()
@@ -78,11 +78,20 @@ class Matcher(State):
         return alive > ending
 
     def child(self, key: int) -> int:
-        mixed = ((key ^ key >> 29) * _MIX[0] + self.node) * _MIX[1] | 1
-        slot = (mixed & ((1 << 63) - 1)) >> self.shift
+        mixed = _mix(self.node, key)
+        slot = _slot(mixed, self.slots)
         while self.edges[2 * slot] != mixed and self.edges[2 * slot] != 0:
             slot += 1
         return self.edges[2 * slot + 1]
+
+
+# These two serve the kernel with integers and NumPy with arrays. Both wrap at 64 bits.
+def _mix(node: Any, key: Any) -> Any:
+    return ((key ^ key >> 29) * 0x2545F4914F6CDD1D + node) * 0x1B873593CC9E2D51 | 1
+
+
+def _slot(mixed: Any, slots: int) -> Any:
+    return (mixed >> 32 & 0x7FFFFFFF) * slots >> 31
 
 
 def _ratio(difference: int, unit: int) -> float:
@@ -106,15 +115,20 @@ class Hit:
 
 
 class Targets:
-    """Rows, each a run of `values` of length 1 or more, whose items belong to cases 0, 1, 2, ..."""
+    """Rows, each a run of `values` of length 1 or more, whose items belong to cases 0, 1, 2, ...
 
-    def __init__(self, values: Ints, starts: Ints, lengths: Ints) -> None:
+    A million rows take seconds to set up. `poll` is called meanwhile, and may raise an exception.
+    """
+
+    def __init__(
+        self, values: Ints, starts: Ints, lengths: Ints, poll: Callable[[], None] = lambda: None
+    ) -> None:
         self.values = values
         self.rows = np.column_stack([starts, lengths, values[starts], np.zeros_like(starts)])
         self.homes = np.zeros_like(starts)
         """For each row, the node at which it ends, or its leaf."""
         self._find_units()
-        self._grow_trie()
+        self._grow_trie(poll)
         self._by_home = np.argsort(self.homes, kind="stable")
         self._homes_in_order = self.homes[self._by_home]
         self.wanted = np.ones(len(starts), bool)
@@ -127,7 +141,7 @@ class Targets:
 
     def configure(self, memory: Memory) -> None:
         matcher = memory[Matcher]
-        matcher.edges, matcher.shift = self._edges, self._shift
+        matcher.edges, matcher.slots = self._edges, self._slots
         matcher.nodes, matcher.rows, matcher.values = self._nodes, self.rows, self.values
 
     def hits(self, journal: Sequence[int]) -> Iterator[Hit]:
@@ -156,17 +170,18 @@ class Targets:
             flat = flat[(lengths[flat] > i) & (units[flat] == 0)]
             units[flat] = self.values[starts[flat] + i] - bases[flat]
 
-    def _grow_trie(self) -> None:
+    def _grow_trie(self, poll: Callable[[], None]) -> None:
         starts, lengths, bases, units = self.rows.T
         hashes, parents, counts, leaves = [[np.array([n], np.int64)] for n in (0, 0, 0, -1)]
         active, size = np.arange(len(starts)), 1
         for i in range(lengths.max()):
+            poll()
             active = active[lengths[active] > i]
             differences = self.values[starts[active] + i] - bases[active]
             keys = (differences / np.where(differences, units[active], 1) * PRECISION).astype(
                 np.int64
             )
-            mixed = ((keys ^ keys >> 29) * _MIX[0] + self.homes[active]) * _MIX[1] | 1
+            mixed = _mix(self.homes[active], keys)
             unique, first, inverse, count = np.unique(
                 mixed, return_index=True, return_inverse=True, return_counts=True
             )
@@ -176,17 +191,26 @@ class Targets:
             leaves.append(np.where(count == 1, active[first], -1))
             self.homes[active] = size + inverse
             active, size = active[count[inverse] > 1], size + len(unique)
-        ending = np.bincount(self.homes, minlength=size)
-        self._parents = np.concatenate(parents)
-        self._nodes = np.column_stack([np.concatenate(counts), ending, np.concatenate(leaves)])
-        self._hash_edges(np.concatenate(hashes)[1:])
+        self._parents = _drain(parents)
+        self._nodes = np.empty((size, 3), np.int64)
+        self._nodes[:, 0] = _drain(counts)
+        self._nodes[:, 1] = np.bincount(self.homes, minlength=size)
+        self._nodes[:, 2] = _drain(leaves)
+        self._hash_edges(_drain(hashes)[1:])
 
     def _hash_edges(self, hashes: Ints) -> None:
-        bits = (2 * len(hashes)).bit_length()
-        self._shift = 63 - bits
-        slots = (hashes & ((1 << 63) - 1)) >> self._shift
-        order, rank = np.argsort(slots), np.arange(len(hashes))
+        self._slots = 2 * len(hashes)
+        order = np.argsort(_slot(hashes, self._slots))
+        hashes = hashes[order]
         # In order of slot, each entry goes to its own or to the one after the last entry's.
-        places = np.maximum.accumulate(slots[order] - rank) + rank
-        self._edges = np.zeros((max(1 << bits, places[-1] + 1) + 1, 2), np.int64)
-        self._edges[places] = np.column_stack([hashes[order], order + 1])
+        places = np.maximum.accumulate(_slot(hashes, self._slots) - np.arange(len(hashes)))
+        places += np.arange(len(hashes))
+        self._edges = np.zeros((max(self._slots, places[-1] + 1) + 1, 2), np.int64)
+        self._edges[places, 0], self._edges[places, 1] = hashes, order + 1
+
+
+def _drain(pieces: list[Ints]) -> Ints:
+    """Join the pieces and let go of them, as they can fill hundreds of megabytes."""
+    whole = np.concatenate(pieces)
+    pieces.clear()
+    return whole

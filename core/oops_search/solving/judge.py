@@ -9,7 +9,8 @@ from oops_search.examples.model import Example, Examples, Value
 from oops_search.export.sandbox import STEPS, Sandbox
 from oops_search.machine.terms import Function, spell
 from oops_search.solving.cases import numbers_in
-from oops_search.solving.searcher import Find, Searcher
+from oops_search.solving.searcher import Searcher
+from oops_search.solving.strands import Find
 
 SAMPLE = 100
 PROBES = 24

@@ -1,7 +1,7 @@
 """`solve`: searches until more searching could no longer change the answer."""
 
 import math
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing, suppress
 
 from attrs import evolve
@@ -14,19 +14,15 @@ from oops_search.plugins.registry import Plugin
 from oops_search.results import Progress, Status
 from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
-from oops_search.solving.judge import Fit, Judge, table_probes
-from oops_search.solving.searcher import DIRECT, Find, Searcher
-from oops_search.solving.solution import Explanation, Solution, applied
-from oops_search.solving.trust import MARGIN, data_bits
+from oops_search.solving.report import Report
+from oops_search.solving.searcher import Searcher
+from oops_search.solving.solution import Solution
+from oops_search.solving.strands import DIRECT, Find
 from oops_search.solving.vocabulary import Vocabulary
 
 DEFAULT_TIME = 30
 MAX_NEXT = 1000
 MAX_TOP = 100
-RIVALS = 4
-"""How many programs an uncertain answer shows."""
-AGREEMENT = 0.8
-"""The least weight that a `solved` answer has among its rivals."""
 CLOSE_BITS = 5
 RIVAL_BITS = 8
 """How much longer than the shortest a program may be: when that is convincing, and when not."""
@@ -35,6 +31,7 @@ PATIENT_BITS = 30
 """Searching to these lengths takes hundredths of a second, and tenths."""
 FINDS_PER_PHASE = 40
 FITS_PER_PHASE = 6
+"""More new finds or fits than these, in one phase of one search, are a flood."""
 RIVAL_STEPS = 5_000_000
 """When checks have cost so much, the examples are ample, and only a shorter program is checked."""
 MAX_SEEN = 100_000
@@ -74,32 +71,26 @@ def solve(
 
 
 class Solver:
+    """Decides which finds are worth checking, and when to stop."""
+
     def __init__(
         self, examples: Examples, searcher: Searcher, ahead: int = 0, top: int | None = None
     ) -> None:
         self.examples = examples
         self.searcher = searcher
-        self.ahead = ahead
         self.top = top
-        self.data_bits = data_bits(examples)
-        terms = dict(enumerate(examples.terms or (), examples.offset))
-        self.unknown = [index for index, term in terms.items() if term is None]
-        self.after = 1 + max(terms.keys() - self.unknown, default=0)
-        """The index after the last known term."""
-        # Rivals are told apart by the same terms, however many are asked for.
-        indices = sorted({*self.unknown[:5], *range(self.after, self.after + 5)})
-        probes = [(index,) for index in indices] if terms else table_probes(examples.pairs)
-        self.judge = Judge(examples, probes, searcher)
+        self.report = Report(examples, searcher, ahead, top)
+        self.judge = self.report.judge
         self.seen: set[object] = set()
 
     def solve(self) -> Solution:
         try:
             with suppress(TimeUp):
                 self._search()
-            return self._solution()
+            return self.report.solution()
         except KeyboardInterrupt:
             with self.searcher.workers.limited(0):
-                return evolve(self._solution(), status=Status.INTERRUPTED)
+                return evolve(self.report.solution(), status=Status.INTERRUPTED)
 
     def _search(self) -> None:
         direct = Framing(DIRECT, 1, self.examples.pairs, lambda function: [Draft(function)])
@@ -108,14 +99,15 @@ class Solver:
         flooded = set()
         for searches in self.searcher.rounds([direct, *framings]):
             if self._is_settled():
-                self.judge.confirm(self._shown())
+                self.judge.confirm(self.report.shown())
                 if self._is_settled():
                     return
             for key, search in searches.items():
                 # With a convincing program in hand, a search that floods can only add longer ones.
-                spent = key in flooded and self._beats_chance(self.judge.shortest)
+                spent = key in flooded and self.report.beats_chance(self.judge.shortest)
                 if not spent and not self._weigh(search):
                     flooded.add(key)
+                    self.report.complete = min(self.report.complete, self.searcher.reach)
 
     def _weigh(self, search: Generator[Find, None, None]) -> bool:
         """Check a search's new finds. False if one fits and a flood of others was cut short."""
@@ -124,11 +116,15 @@ class Solver:
             self.seen.clear()
         with closing(search):
             for find in search:
-                if find.key not in self.seen and self._matters(find):
+                if find.key in self.seen:
+                    continue
+                if self._matters(find):
                     self.seen.add(find.key)
                     judge.consider(find, self._horizon())
                 finds += bool(judge.fits)
-                room = (1 + (self.top or 0) // 4) * (1 if self._beats_chance(judge.shortest) else 4)
+                room = (1 + (self.top or 0) // 4) * (
+                    1 if self.report.beats_chance(judge.shortest) else 4
+                )
                 if finds > room * FINDS_PER_PHASE or len(judge.fits) - fits > room * FITS_PER_PHASE:
                     return False
         return True
@@ -142,7 +138,7 @@ class Solver:
         if self.top:
             ranking = self.judge.ranking()
             shortest = ranking[self.top - 1].bits if len(ranking) >= self.top else math.inf
-        if not self._beats_chance(shortest):
+        if not self.report.beats_chance(shortest):
             return shortest + RIVAL_BITS
         return shortest + (CLOSE_BITS if self.judge.spent < RIVAL_STEPS else 0)
 
@@ -150,84 +146,8 @@ class Solver:
         ranking, reach = self.judge.ranking(), self.searcher.reach
         if len(ranking) < (self.top or 1):
             return False
-        if self._doubt(ranking) is None:
+        if self.report.doubt(ranking) is None:
             return reach >= min(self._horizon(), QUICK_BITS)
         # The doubt could be lifted by a program that beats the data, if there is none yet.
-        hope = 0 if self._beats_chance(ranking[0].bits) else self.data_bits
+        hope = 0 if self.report.beats_chance(ranking[0].bits) else self.report.data_bits
         return reach >= min(self._horizon(), max(PATIENT_BITS, hope))
-
-    def _beats_chance(self, bits: float) -> bool:
-        return self.data_bits - bits >= MARGIN
-
-    def _shown(self) -> int:
-        ranking = self.judge.ranking()
-        return self.top or (RIVALS if ranking and self._doubt(ranking) else 1)
-
-    def _doubt(self, ranking: Sequence[Fit]) -> str | None:
-        best = ranking[0]
-        if not self._beats_chance(best.bits):
-            return "chance could explain that, so give more examples"
-        if best.weight < AGREEMENT:
-            return "but other programs fit too and disagree with it, so give more examples"
-        if self.examples.terms is None and None in best.outputs:
-            inputs = self.judge.probes[best.outputs.index(None)]
-            return f"but {applied(inputs, None)}, so give an example like that"
-        return None
-
-    def _solution(self) -> Solution:
-        ranking, workers, reach = self.judge.ranking(), self.searcher.workers, self.searcher.reach
-        empty = Solution(
-            status=Status.NOT_FOUND,
-            seconds=workers.seconds,
-            candidates=workers.effort.candidates,
-            steps=workers.effort.steps,
-            data_bits=self.data_bits,
-            reach=reach,
-            reason=f"none of {workers.effort.candidates:,} candidates fits; "
-            f"the search covered programs of up to {reach:.0f} bits in {workers.seconds:.1f} s",
-            partial=None if ranking else self.judge.partial,
-            examples=len(self.examples.pairs),
-        )
-        if not ranking:
-            return empty
-        best, doubt = ranking[0], self._doubt(ranking)
-        if best.program not in self.judge.confirmed:
-            doubt = f"but there was time to check it on only {len(self.judge.sample)} examples"
-        elif doubt and len(ranking) == 1:
-            doubt += f"; no rival of up to {reach:.0f} bits fits"
-        rivals = [fit for fit in ranking[1 : self._shown()] if fit.program in self.judge.confirmed]
-        shown = [self._explain(fit, best) for fit in (best, *rivals)]
-        lengths = f"a program of {best.bits:.0f} bits explains {self.data_bits:.0f} bits of data"
-        return evolve(
-            empty,
-            status=Status.UNCERTAIN if doubt else Status.SOLVED,
-            reason=f"{lengths}; {doubt}" if doubt else lengths,
-            program=best.program,
-            python=best.python,
-            bits=best.bits,
-            next=shown[0].next,
-            missing=self._terms(best, self.unknown) if self.unknown else None,
-            programs=tuple(shown),
-        )
-
-    def _explain(self, fit: Fit, best: Fit) -> Explanation:
-        plain = Explanation(
-            program=fit.program, python=fit.python, bits=fit.bits, weight=fit.weight
-        )
-        if self.examples.terms is not None:
-            terms = self._terms(fit, range(self.after, self.after + self.ahead))
-            return evolve(plain, next=list(terms.values()))
-        triples = zip(self.judge.probes, fit.outputs, best.outputs, strict=True)
-        return evolve(plain, differs=next(((x, y) for x, y, other in triples if y != other), None))
-
-    def _terms(self, fit: Fit, indices: Iterable[int]) -> dict[int, int | None]:
-        """Those that were not probes are worked out now, as far as the time allows."""
-        terms: dict[int, int | None] = dict.fromkeys(indices)
-        known = dict(zip(self.judge.probes, fit.outputs, strict=True))
-        sandbox = self.judge.sandbox(fit.python)
-        for index in terms:
-            with suppress(TimeUp):
-                new = (index,) not in known and sandbox.left >= 0
-                term = sandbox([index]) if new else known.get((index,))
-                terms[index] = term if isinstance(term, int) else None
-        return terms

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import field, frozen
 
 from oops_search.durations import seconds
-from oops_search.errors import InputError
+from oops_search.errors import InputError, unknown
 from oops_search.examples.model import Examples
 from oops_search.examples.reading import read_examples
 from oops_search.machine.language import Language
@@ -75,13 +75,18 @@ class _File(_Shared):
 def read_sequence(
     source: str | Path | Mapping[str, Any], registry: Registry
 ) -> list[Stage | ExamplesStage]:
-    """The stages of a plugin's sequence, of a file, or of a mapping with such a file's keys."""
+    """The stages of a named sequence or problem, a file, or a mapping with a file's keys."""
     if isinstance(source, Mapping):
         return _stages(source, Path(), registry)
     path = Path(source)
     if isinstance(source, str) and path.name == source and not path.suffix:
-        named = source in registry.sequences.names() or not path.is_file()
-        path = registry.sequences[source].path if named else path
+        sequences, problems = registry.sequences.names(), registry.problems.names()
+        if source in sequences:
+            path = registry.sequences[source].path
+        elif source in problems:
+            return _stages({"stage": [{"problem": source}]}, Path(), registry)
+        elif not path.is_file():
+            raise unknown("training sequence or problem", source, [*sequences, *problems])
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)

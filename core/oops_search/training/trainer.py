@@ -147,10 +147,8 @@ class _Trainer:
 
     def _explain(self, index: int, stage: ExamplesStage) -> None:
         """The last quarter of the examples is the test. If that fails, the search sees them all."""
-        whole, shown = (
-            stage.examples,
-            stage.examples.first(math.ceil(0.75 * len(stage.examples.pairs))),
-        )
+        whole = stage.examples
+        shown = whole.first(math.ceil(0.75 * len(whole.pairs)))
         searcher = Searcher(stage.vocabulary, self.workers)
         for examples in dict.fromkeys([shown, whole]):
             found = Solver(examples, searcher).solve()

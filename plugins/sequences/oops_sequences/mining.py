@@ -129,7 +129,7 @@ def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[Mined]
             "%s sequences are left out: they lack %d small leading terms.", f"{left_out:,}", MIN_ROW
         )
     seams = [seam for seam in (usual, plain, short) if seam.names]
-    families = [seam.family() for seam in seams]
+    families = [seam.family(searcher.workers.check) for seam in seams]
     owner = dict[object, _Seam](zip(families, seams, strict=True))
     for searches in searcher.rounds(families):
         for search in searches.values():
@@ -169,7 +169,7 @@ class _Seam:
         self.values.extend(terms)
         self.lengths.append(len(terms))
 
-    def family(self) -> Family:
+    def family(self, poll: Callable[[], None]) -> Family:
         terms, counts = np.array(self.values), np.array(self.lengths)[:, None]
         # The differences lie after the terms, each sequence's at the same place in their half.
         values = np.concatenate([terms, np.diff(terms)])
@@ -178,7 +178,7 @@ class _Seam:
         lengths = counts - [view.skipped + view.differences for view in self.views]
         self.owners, self.viewed = np.nonzero(lengths >= MIN_ROW)
         chosen = self.owners, self.viewed
-        self.targets = Targets(values, starts[chosen], lengths[chosen])
+        self.targets = Targets(values, starts[chosen], lengths[chosen], poll)
         self.solved = np.zeros(len(self.names), bool)
         inputs = [(self.start + i,) for i in range(counts.max())]
         return Family("closed form", self.share, inputs, self.targets, self.wrap)
