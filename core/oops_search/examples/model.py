@@ -1,9 +1,17 @@
 """Examples, checked and in one form."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
 from attrs import frozen
 
 Value = int | tuple[int, ...]
 """An integer, a boolean, or a list of one or the other."""
+
+
+def numbers_in(values: Iterable[int | Sequence[int]]) -> Iterator[int]:
+    """The values that are numbers, and the items of those that are lists."""
+    return chain.from_iterable((value,) if isinstance(value, int) else value for value in values)
 
 
 def has_flags(value: Value) -> bool:

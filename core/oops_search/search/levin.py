@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from oops_search.kernel.memory import Memory
 from oops_search.results import Progress
 from oops_search.search.alphabet import Alphabet
+from oops_search.search.engine import Engine
 from oops_search.search.loader import Loader
 from oops_search.search.settings import Effort, Settings
 from oops_search.search.tree import Candidate, Route, Slice, Tree
@@ -84,11 +85,16 @@ class Workers:
         finally:
             self._started += perf_counter() - before
 
+    def load(self, engine: Engine) -> None:
+        """Get an engine's kernel from the cache, or compile it."""
+        with self.paused():
+            _ = engine.kernel
+
     def prepare(self, loader: Loader) -> None:
         """Get all that a tree needs from the cache, or make it."""
-        with self.paused():
-            _ = loader.engine.kernel
-            if loader.engine.language.typed:
+        self.load(loader.engine)
+        if loader.engine.language.typed:
+            with self.paused():
                 Alphabet(loader).redundant(self.shortcuts.equal)
 
     def check(self) -> None:
@@ -123,8 +129,7 @@ class Workers:
 
         Close the iterator to abandon the phase.
         """
-        with self.paused():
-            _ = tree.engine.kernel
+        self.load(tree.engine)
         self._phase = phase
         self.check()
         if tree not in self._workspaces:

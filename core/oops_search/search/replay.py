@@ -60,8 +60,7 @@ def run_compiled(engine: Engine, machine: Machine, steps: int, workers: Workers)
     except OverflowError:
         return Replay(Verdict.OVERFLOW, 0, machine)
     memory[Budget].phase, memory[Explorer].probability = steps, 1
-    with workers.paused():
-        _ = engine.kernel
+    workers.load(engine)
     try:
         workers.call(memory, lambda: engine.explore(memory))
     finally:

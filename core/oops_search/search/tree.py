@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import field, frozen
 
+from oops_search.examples.model import numbers_in
 from oops_search.kernel.layout import SNAPSHOTS
 from oops_search.kernel.memory import Memory
 from oops_search.machine.interpreter import SOLVED
@@ -48,8 +49,7 @@ class Slice:
 
 def fits(case: Case) -> bool:
     """Whether the kernel can hold a case's inputs and output."""
-    values = [value for value in (*case.inputs, case.output) if value is not None]
-    cells = [cell for value in values for cell in ([value] if isinstance(value, int) else value)]
+    cells = [*numbers_in(value for value in (*case.inputs, case.output) if value is not None)]
     return len(cells) <= ARENA_CELLS // 2 and all(abs(cell) < 2**63 for cell in cells)
 
 

@@ -3,9 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import zip_longest
 
-from oops_search.examples.model import Example, Value, has_flags
+from oops_search.examples.model import Example, has_flags, numbers_in
 from oops_search.machine.machine import Case
 from oops_search.machine.values import BOOLS, LIST, Kind, kind_of
 from oops_search.search.tree import fits
@@ -68,10 +68,6 @@ def _size(example: Example) -> int:
     """Lists count by their length. Of numbers, the first is taken to be what loops count."""
     lengths = [len(value) for value in example.inputs if isinstance(value, tuple)]
     return max(lengths) if lengths else abs(next(numbers_in(example.inputs), 0))
-
-
-def numbers_in(values: Iterable[Value]) -> Iterator[int]:
-    return chain.from_iterable(value if isinstance(value, tuple) else (value,) for value in values)
 
 
 def constants_of(examples: Sequence[Example], known: Iterable[int]) -> list[int]:

@@ -1,14 +1,13 @@
-"""Checks drafts by running their Python on all the examples, and weighs those that pass."""
+"""Checks drafts by running their Python on the examples, and weighs those that pass."""
 
 import random
 from collections.abc import Callable, Sequence
 
 from attrs import evolve, frozen
 
-from oops_search.examples.model import Example, Examples, Value
+from oops_search.examples.model import Example, Examples, Value, numbers_in
 from oops_search.export.sandbox import STEPS, Sandbox
 from oops_search.machine.terms import Function, spell
-from oops_search.solving.cases import numbers_in
 from oops_search.solving.searcher import Searcher
 from oops_search.solving.strands import Find
 
@@ -21,7 +20,7 @@ Inputs = tuple[Value, ...]
 
 @frozen
 class Fit:
-    """A program that is right on every example, and its output on each probe, or None."""
+    """A program that is right on the judge's sample, and its output on each probe, or None."""
 
     program: str
     python: str

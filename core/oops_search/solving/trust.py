@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from oops_search.examples.model import Example, Examples
+from oops_search.examples.model import Example, Examples, Value, numbers_in
 from oops_search.plugins.framings import number_bits
 
 MARGIN = 7
@@ -60,12 +60,9 @@ def _offsets(differences: Sequence[int]) -> float:
     return RANGE_BITS + number_bits(min(differences)) + _numbers(differences)
 
 
-def _from_inputs(cases: Sequence[tuple[Sequence[object], Sequence[int]]]) -> list[float]:
+def _from_inputs(cases: Sequence[tuple[Sequence[Value], Sequence[int]]]) -> list[float]:
     """Outputs that are picked from the inputs at random, or are the inputs plus noise."""
-    flat = [
-        ([n for v in given for n in (v if isinstance(v, tuple) else (v,))], got)
-        for given, got in cases
-    ]
+    flat = [([*numbers_in(given)], got) for given, got in cases]
     codes = []
     if all({*got} <= {*given} for given, got in flat):
         picks = sum(len(got) * math.log2(max(len({*given}), 2)) for given, got in flat)
