@@ -21,7 +21,7 @@ from time import perf_counter
 from oops_search import TEXTBOOK, AuxStack, DataStack, Prior, Registry, Settings
 from oops_search.machine.machine import Store
 from oops_search.search.engine import Engine
-from oops_search.search.levin import TimeUp, Workers, phases
+from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.loader import Loader
 from oops_search.search.replay import run_compiled
 from oops_search.search.tree import Tree
@@ -49,7 +49,7 @@ def find(problem, sizes, settings, last_phase=float("inf")):
     cases = [REGISTRY.problems[problem].task(size) for size in sizes]
     tree = Tree(loader(problem, take_turns=not shortcuts.one_case), cases, shortcuts)
     with Workers(settings) as workers, suppress(TimeUp):
-        for phase in phases(shortcuts.startup):
+        for phase in workers.phases(shortcuts.startup):
             with closing(workers.phase(tree, phase)) as candidates:
                 if found := next(candidates, None):
                     return CLASSIC.spell(found.tokens), phase, workers.seconds, workers.effort

@@ -15,8 +15,9 @@ from oops_search.machine.language import Language
 from oops_search.machine.machine import Store
 from oops_search.machine.parts import Clock, Code
 from oops_search.search.alphabet import Alphabet
+from oops_search.search.edges import FINAL, RETURN
 from oops_search.search.engine import Engine
-from oops_search.search.grammar import FINAL, RETURN, Grammar
+from oops_search.search.grammar import Grammar
 from oops_search.search.loader import Loader
 from oops_search.search.tree import Tree
 

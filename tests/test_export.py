@@ -9,9 +9,11 @@ import pytest
 
 from oops_search import Builder, Case, Clock, InputError, InstructionSet, Sandbox, spell
 from oops_search.export.writer import to_python
+from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.instruction import Instruction
 from oops_search.machine.language import Language
 from oops_search.machine.rules import Signature
+from oops_search.machine.syntax import parse
 from oops_search.machine.terms import to_function
 from oops_search.machine.values import BOOL, BOOLS, INT, LIST
 from oops_search.search.replay import run_plain
@@ -19,9 +21,9 @@ from support import REGISTRY, TYPED, loader_for, random_programs
 
 
 def export(text, parameters=("n",), language=TYPED):
-    return to_python(
-        language, to_function(language, language.parse(text), len(parameters)), parameters
-    )
+    dictionary = Dictionary(language, {})
+    tree = dictionary.parse(text, (INT,) * len(parameters))
+    return to_python(dictionary, to_function(tree, len(parameters)), parameters)
 
 
 def test_random_programs_export_faithfully():
@@ -56,7 +58,12 @@ def test_exports_need_only_the_standard_library():
 
 def test_a_tree_spells_an_equal_program():
     for program in random_programs(Signature((INT, LIST), (LIST,)), 300):
-        assert TYPED.parse(spell(to_function(TYPED, program, 2))) == program
+        assert (
+            TYPED.parse(
+                spell(to_function(parse(TYPED.spell(program), (INT, LIST), TYPED.named.get), 2))
+            )
+            == program
+        )
 
 
 @pytest.mark.parametrize(

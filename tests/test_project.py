@@ -22,7 +22,8 @@ LAYERS = [
     "kernel export",
     "search",
     "plugins builtin",
-    "training solving running listing",
+    "learning",
+    "training solving running listing inspecting",
     "api __init__",
     "cli __main__",
 ]

@@ -12,7 +12,7 @@ from oops_search.machine.blocks import Answer
 from oops_search.machine.interpreter import SOLVED
 from oops_search.machine.rules import check
 from oops_search.search import levin
-from oops_search.search.levin import TimeUp, Workers, phases
+from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.replay import run_plain
 from oops_search.search.roles import NEUTRAL, roles_of
 from oops_search.search.tree import Tree
@@ -176,7 +176,7 @@ def test_a_planted_program_is_found_within_the_bound(seed):
     assert grown.outcome == SOLVED
     tree = Tree(loader, cases, shortcuts)
     with Workers(Settings(jobs=1)) as workers:
-        phase = next(t for t in phases(shortcuts.startup) if list(workers.phase(tree, t)))
+        phase = next(t for t in workers.phases(shortcuts.startup) if list(workers.phase(tree, t)))
     bound = (grown.steps + shortcuts.startup) / grown.probability
     assert phase <= 2 * bound
     assert workers.effort.steps <= 4 * bound

@@ -27,6 +27,7 @@ def _plugin(name: str, registry: Registry) -> dict[str, Any]:
         "languages": [offer.name for offer in registry.languages.of(name)],
         "verifiers": [offer.name for offer in registry.verifiers.of(name)],
         "framers": [offer.name for offer in registry.framers.of(name)],
+        "exercises": [offer.name for offer in registry.exercises.of(name)],
         "sequences": [offer.name for offer in registry.sequences.of(name)],
         "tasks": [
             {

@@ -17,7 +17,6 @@ from oops_search.machine.state import Cells
 from oops_search.plugins.offers import Problem
 from oops_search.plugins.registry import Plugin, Registry
 from oops_search.results import Result, Status
-from oops_search.search.engine import Engine
 from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.loader import Loader
 from oops_search.search.replay import Verdict, replay, run_plain
@@ -78,7 +77,7 @@ def run(
     spoken = registry.language(language or problem.language)
     if language is None:
         _suggest_language(program, spoken, registry)
-    engine = Engine(spoken, registry.verifiers_for(spoken, [problem.verifier]))
+    engine = registry.engine(spoken, [problem.verifier])
     store = Store.of(spoken)
     for text in frozen:
         store = store.freeze(spoken.parse(text))

@@ -2,6 +2,7 @@
 
 from oops_search.builtin.general import general
 from oops_search.builtin.integers import integers
+from oops_search.builtin.recursion import arithmetic, recursion
 from oops_search.machine.blocks import answer_is_on_top, answer_is_right
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.verifier import Verifier
@@ -11,7 +12,7 @@ from oops_search.search import targets
 
 @hookimpl
 def oops_instruction_sets() -> list[InstructionSet]:
-    return [general, integers]
+    return [general, integers, arithmetic, recursion]
 
 
 @hookimpl

@@ -10,11 +10,12 @@ import typer
 from typer import Argument, Option
 
 import oops_search
-from oops_search.cli import options, output
+from oops_search.cli import options, output, showing
 from oops_search.cli.display import Display
 from oops_search.cli.options import (
     Add,
     Drop,
+    Experience,
     Fresh,
     Jobs,
     Json,
@@ -72,6 +73,7 @@ def solve(
     weight: Weights = None,
     time: Time = "30s",
     jobs: Jobs = None,
+    experience: Experience = None,
     fresh: Fresh = False,
     no_learning: NoLearning = False,
     textbook: Textbook = False,
@@ -82,11 +84,11 @@ def solve(
     if stray := [word for word in examples if re.match(r"--?[a-z]", word)]:
         known = (f"--{name.replace('_', '-')}" for name in inspect.signature(solve).parameters)
         raise unknown("option", stray[0], known)
-    output.check_writable(export, *examples, *(plugin or ()))
+    output.check_writable(export, *examples, *filter(None, [experience]), *(plugin or ()))
     with Display() as display:
         solution = oops_search.solve(
             sys.stdin.read() if examples == ["-"] else " ".join(examples),
-            options.settings(time, jobs, textbook, no_learning),
+            options.settings(time, jobs, textbook, no_learning, experience, fresh),
             offset=offset,
             next=next,
             top=top,
@@ -107,6 +109,7 @@ def train(
     sequence: Annotated[str, Argument(help="A sequence such as paper, a problem, or a TOML file.")],
     time: Time = None,
     jobs: Jobs = None,
+    experience: Experience = None,
     fresh: Fresh = False,
     no_learning: NoLearning = False,
     textbook: Textbook = False,
@@ -117,7 +120,7 @@ def train(
     with Display() as display:
         result = oops_search.train(
             sequence,
-            options.settings(time, jobs, textbook, no_learning),
+            options.settings(time, jobs, textbook, no_learning, experience, fresh),
             plugins=plugin or (),
             on_solver=lambda solver: display.say(output.solver_line(solver)),
             on_progress=display.update,
@@ -156,6 +159,63 @@ def run(
             on_step=output.Tracer(to_stderr=json) if trace else None,
         )
     output.finish(result, None if json else output.run_report(result))
+
+
+@app.command()
+def show(
+    file: Annotated[Path, Argument(help="An experience.")],
+    name: Annotated[str | None, Argument(help="A problem or a word to explain.")] = None,
+    plugin: Plugins = None,
+    json: Json = False,
+) -> None:
+    """List what an experience holds, or explain one thing in it."""
+    with Display():
+        shown = oops_search.show(file, name, plugin or ())
+    if json:
+        output.print_json(shown)
+    else:
+        print("\n".join(showing.overview(shown) if name is None else showing.details(shown)))
+
+
+@app.command()
+def compress(
+    file: Annotated[Path, Argument(help="An experience.")],
+    plugin: Plugins = None,
+    json: Json = False,
+) -> None:
+    """Make words of what recurs in an experience, and rewrite its solutions with them."""
+    with Display():
+        done = oops_search.compress(file, plugin or ())
+    if json:
+        output.print_json(done.as_dict())
+    else:
+        print(f"{done.before:,} tokens are now {done.after:,}, with {len(done.words)} new words")
+        print(f"{done.rewritten:,} solutions were rewritten and verified")
+
+
+@app.command()
+def starter(
+    file: Annotated[Path, Argument(help="A new file.")],
+    count: Annotated[int, Option(metavar="N", min=1, help="Exercises from each plugin.")] = 200,
+    language: Language = "typed",
+    time: Time = None,
+    jobs: Jobs = None,
+    plugin: Plugins = None,
+) -> None:
+    """Build a starter experience from the exercises that plugins invent."""
+    with Display() as display:
+        settings = oops_search.Settings(time, jobs)
+        result = oops_search.make_starter(
+            file,
+            settings,
+            language=language,
+            count=count,
+            plugins=plugin or (),
+            on_progress=display.update,
+        )
+    solved = sum(stage.general for stage in result.stages)
+    print(f"{solved} of {len(result.stages)} exercises solved in {result.seconds:.0f} s")
+    raise typer.Exit(output.EXIT_STATUS["interrupted"] if result.status == "interrupted" else 0)
 
 
 @app.command()

@@ -12,9 +12,11 @@ Time = Annotated[
     str | None, Option("--time", metavar="TIME", help="Stop after this long: 90s, 10m, 2h.")
 ]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Threads.  [default: all cores]")]
-Fresh = Annotated[
-    bool, Option("--fresh", help="Start with no experience, as every run does at present.")
+Experience = Annotated[
+    Path | None,
+    Option("--experience", metavar="FILE", help="Learn from this file, and keep it up to date."),
 ]
+Fresh = Annotated[bool, Option("--fresh", help="Leave out the starter experience.")]
 NoLearning = Annotated[bool, Option("--no-learning", help="Let no problem profit from another.")]
 Textbook = Annotated[bool, Option("--textbook", help="Use the published schedule: no shortcuts.")]
 Plugins = Annotated[
@@ -41,10 +43,15 @@ Weights = Annotated[
 
 
 def settings(
-    time: str | None, jobs: int | None, textbook: bool, no_learning: bool
+    time: str | None,
+    jobs: int | None,
+    textbook: bool,
+    no_learning: bool,
+    experience: Path | None,
+    fresh: bool,
 ) -> "oops_search.Settings":
     shortcuts = oops_search.TEXTBOOK if textbook else oops_search.Shortcuts()
-    return oops_search.Settings(time, jobs, shortcuts, learning=not no_learning)
+    return oops_search.Settings(time, jobs, shortcuts, not no_learning, experience, fresh)
 
 
 def weights(written: list[str] | None) -> dict[str, float]:

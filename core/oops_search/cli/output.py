@@ -11,6 +11,7 @@ from textwrap import fill, indent
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
+from attrs import asdict
 
 from oops_search.errors import InputError, unknown
 
@@ -69,11 +70,19 @@ def solver_line(stage: StageResult) -> str:
     return f"{stage.name}:{stage.size}  {stage.program}  (P = {stage.probability:.3g})"
 
 
+def use_line(use: dict[str, Any]) -> str:
+    sources = f"  (from {', '.join(use['sources'])})" if use["sources"] else ""
+    return f"{use['name']} is {use['body']}{sources}"
+
+
 def training_report(result: TrainingResult) -> str:
     def lines(stage: StageResult) -> Iterator[str]:
         yield f"{stage.name}: {stage.status.replace('_', ' ')} ({stage.seconds:.2f} s)"
         if stage.program:
             yield f"  {stage.program}"
+            if stage.found_as:
+                yield f"  found as {stage.found_as}"
+                yield from (f"    {use_line(asdict(use))}" for use in stage.uses)
             tested = f"general: it also passes the unseen sizes {', '.join(map(str, stage.tested))}"
             scope = tested if stage.general else "not shown to be general"
             yield f"  P = {stage.probability:.3g}; trained up to size {stage.size}; {scope}"
@@ -114,7 +123,14 @@ def plugin_report(listing: dict[str, Any]) -> str:
     lines = []
     for plugin in listing["plugins"]:
         lines.append(f"plugin {plugin['name']}")
-        for key in ("instruction_sets", "languages", "verifiers", "framers", "sequences"):
+        for key in (
+            "instruction_sets",
+            "languages",
+            "verifiers",
+            "framers",
+            "exercises",
+            "sequences",
+        ):
             if plugin[key]:
                 lines.append(f"  {key.replace('_', ' ')}: {', '.join(plugin[key])}")
         lines += (f"  task {t['name']}:{t['sizes']}  {t['doc']}" for t in plugin["tasks"])

@@ -3,8 +3,10 @@
 import ast
 import builtins
 import math
+import re
 from collections.abc import Callable, Iterable, Sized
-from types import SimpleNamespace
+from functools import lru_cache
+from types import CodeType, SimpleNamespace
 from typing import Any
 
 from oops_search.examples.model import Example, Value, has_flags
@@ -30,9 +32,9 @@ class Sandbox:
         self.source = source
         self.poll = poll
         self.steps = self.left = 0
-        tree = ast.fix_missing_locations(_Meter().visit(ast.parse(source)))
         space: dict[str, Any] = {"_meter": self, "range": self.range}
-        exec(compile(tree, "<export>", "exec"), space)
+        for definition in re.split(r"\n\n\n(?=def |@)", source):
+            exec(_compiled(definition), space)
         space["math"] = SimpleNamespace(
             **vars(math) | {"comb": self.comb, "prod": self.prod, "lcm": self.lcm}
         )
@@ -103,6 +105,12 @@ class Sandbox:
         for factor in factors:
             result = bounded(result * factor)
         return result
+
+
+@lru_cache(maxsize=1 << 13)
+def _compiled(source: str) -> CodeType:
+    """Many programs have the same helpers."""
+    return compile(ast.fix_missing_locations(_Meter().visit(ast.parse(source))), "<export>", "exec")
 
 
 def _metered(method: str, *arguments: ast.expr) -> ast.expr:

@@ -4,14 +4,18 @@ import ast
 import builtins
 import inspect
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
 from oops_search.export.recipes import Recipe, recipe_of_helper, recipes_of
 from oops_search.export.tidy import number, tidy
+from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.instruction import Block, Instruction
-from oops_search.machine.language import Language
-from oops_search.machine.terms import Call, Function, Term, Var
+from oops_search.machine.rules import Kinds
+from oops_search.machine.terms import Call, Function, Term, Var, to_function
+from oops_search.machine.values import BOOL, INT
+from oops_search.machine.words import Definition
 
 Scope = Mapping[Var, ast.expr]
 Statements = list[ast.stmt]
@@ -22,28 +26,38 @@ _UNCERTAIN = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.ListComp, ast.GeneratorExp,
 """What lies inside these may run any number of times."""
 
 
-def to_python(language: Language, function: Function, parameters: Sequence[str]) -> str:
+def to_python(dictionary: Dictionary, function: Function, parameters: Sequence[str]) -> str:
     """Self-contained source that defines `f`. No name that a user has written gets into it."""
-    module = _Module(language, {"f", *parameters})
+    imports, functions = _write(dictionary, "f", function, parameters)
+    return "\n\n\n".join(filter(None, ["\n".join(sorted(imports)), *functions])) + "\n"
+
+
+def _write(
+    dictionary: Dictionary, name: str, function: Function, parameters: Sequence[str]
+) -> tuple[set[str], list[str]]:
+    """The imports and the functions that one function needs. It comes last."""
+    module = _Module(dictionary, {"f", *parameters})
     body: Statements = []
     scope = {var: ast.Name(name) for var, name in zip(function.variables, parameters, strict=True)}
     body.append(ast.Return(module.write(function.body, scope, body)))
-    functions = [*module.helpers.values(), _define("f", parameters, body)]
-    return (
-        "\n\n\n".join(filter(None, ["\n".join(sorted(module.imports)), *map(tidy, functions)]))
-        + "\n"
-    )
+    own = map(tidy, [*module.helpers.values(), _define(name, parameters, body)])
+    return module.imports, list(dict.fromkeys([*module.solutions, *own]))
 
 
-def parameters_for(inputs: Sequence[object]) -> list[str]:
-    kinds = [type(value) for value in inputs]
-    numbers = ["n"] if kinds.count(int) == 1 else list("abcd")
-    names: dict[type, list[str]] = {
-        int: numbers,
-        bool: list("pqrs"),
-        tuple: ["xs", "ys", "zs", "ws"],
-    }
-    return [names[kind].pop(0) for kind in kinds]
+@lru_cache(maxsize=1 << 16)
+def _solution(dictionary: Dictionary, called: Definition) -> tuple[set[str], list[str]]:
+    """An earlier solution as a function of its own. One of numbers remembers its values."""
+    function = to_function(dictionary.write_out(dictionary.tree(called)), len(called.takes))
+    imports, functions = _write(dictionary, called.name, function, parameters_for(called.takes))
+    if any(kind.compound for kind in called.takes + called.gives):
+        return imports, functions
+    return imports | {"import functools"}, [*functions[:-1], f"@functools.cache\n{functions[-1]}"]
+
+
+def parameters_for(kinds: Kinds) -> list[str]:
+    names = {INT: ["n"] if kinds.count(INT) == 1 else list("abcd"), BOOL: list("pqrs")}
+    lists = ["xs", "ys", "zs", "ws"]
+    return [names.get(kind, lists).pop(0) for kind in kinds]
 
 
 def _define(name: str, parameters: Sequence[str], body: Statements) -> ast.FunctionDef:
@@ -58,19 +72,25 @@ class _NeedsStatements(Exception):
 
 
 class _Module:
-    def __init__(self, language: Language, taken: set[str]) -> None:
-        self.language = language
+    def __init__(self, dictionary: Dictionary, taken: set[str]) -> None:
+        self.dictionary = dictionary
         self.taken = taken
         self.imports: set[str] = set()
         self.helpers: dict[Recipe, ast.FunctionDef] = {}
+        self.solutions: list[str] = []
 
     def write(self, term: Term, scope: Scope, before: Statements) -> ast.expr:
         """The term as an expression, with any statements that it needs added to `before`."""
         if not isinstance(term, Call):
             return scope[term] if isinstance(term, Var) else number(term)
-        instruction = self.language.tokens[self.language.number(term.name)]
-        assert isinstance(instruction, Instruction)
+        instruction = self.dictionary.lookup(term.name)
         values = [self.write(argument, scope, before) for argument in term.arguments]
+        if isinstance(instruction, Definition):
+            imports, functions = _solution(self.dictionary, instruction)
+            self.imports |= imports
+            self.solutions += functions
+            return ast.Call(ast.Name(instruction.name), values, [])
+        assert isinstance(instruction, Instruction)
         *neat, plain = recipes_of(instruction)
         if not (term.blocks or plain.is_expression):
             return ast.Call(self.helper(instruction.function.__name__, plain), values, [])

@@ -36,6 +36,11 @@ def fingerprint(layout: Layout) -> str:
     return digest.hexdigest()[:32]
 
 
+def meaning(value: object) -> str:
+    """A hash that changes with a function's code, or with anything that the code refers to."""
+    return hashlib.sha256(repr([*_Walk().describe(value, ())]).encode()).hexdigest()[:16]
+
+
 class _Walk:
     """Describes a value as Numba would see it: a function with all that its names refer to."""
 

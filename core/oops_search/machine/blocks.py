@@ -1,45 +1,70 @@
-"""The parts of a typed machine: arguments, blocks with their variables, and the answer."""
+"""The parts of a typed machine: variables, blocks, learned words, and the answer."""
 
 from typing import ClassVar
 
-from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.machine.control import Calls
 from oops_search.machine.parts import Code, DataStack, Stack
-from oops_search.machine.state import Cells, State, cells, register, scratch, shared
+from oops_search.machine.state import Cells, State, register, scratch, shared, table
 from oops_search.machine.values import Builder
 
-SCOPE_CELLS = 64
-
-
-class Arguments(State):
-    passive: ClassVar[bool] = True
-    values: Cells = cells(MAX_ARGUMENTS)
+SCOPE_CELLS = 1024
+LAST_WORD = 1 << 32
+"""Tokens past the alphabet and up to this are learned words. Numbers come after."""
+START, ARITY, BLOCKS, VALUES, KNOWN = ENTRY = range(5)
+ENTRY_CELLS = len(ENTRY)
 
 
 class Scope(Stack):
-    """The variables of the blocks that are running. No choice point falls inside a block."""
+    """Arguments and variables. No choice point falls inside a block or a word.
+
+    ... | closure | x y z w | ... | v2 v1 v0 |
+                    ^ frame         ^ base     ^ size
+    """
 
     passive: ClassVar[bool] = True
     size: int = register()
+    base: int = register()
+    frame: int = register()
     cells: Cells = scratch(SCOPE_CELLS)
 
+    def contents(self) -> list[int]:
+        return super().contents()[self.base :]
 
-class Blocks(State):
-    """Finds the blocks that follow the running instruction."""
+
+class Words(State):
+    """An entry for each learned word: the address of its body, and its counts of operands.
+
+    A word of one integer may have `KNOWN` values, for 0 and up. The entry of a hole has, in place
+    of an address, which of the caller's blocks fills it.
+    """
 
     passive: ClassVar[bool] = True
     code: Code
+    entries: Cells = table()
+    values: Cells = table()
+
+    def get(self, token: int, field: int) -> int:
+        return self.entries[(token - self.code.alphabet - 1) * ENTRY_CELLS + field]
+
+
+class Blocks(State):
+    """Finds the blocks that follow an operation. Those of the running one start at `first`."""
+
+    passive: ClassVar[bool] = True
+    code: Code
+    words: Words
     first: int = shared()
     nesting: Cells = shared(0)
     """For each token, how many blocks it opens; -1 for the one that closes a block."""
 
-    def skip(self, count: int) -> int:
-        """The address after the first `count` blocks."""
-        address = self.first
+    def skip(self, address: int, count: int) -> int:
+        """The address after so many blocks."""
         while count:
-            token = self.code.tokens[address]
+            token = self.code.fetch(address)
             if token <= self.code.alphabet:
                 count += self.nesting[token]
+            elif token <= LAST_WORD:
+                count += self.words.get(token, BLOCKS)
             address += 1
         return address
 

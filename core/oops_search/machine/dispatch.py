@@ -5,7 +5,8 @@ from textwrap import indent
 from typing import Any
 
 from oops_search.machine import interpreter
-from oops_search.machine.blocks import Answer, Arguments, Blocks, Scope
+from oops_search.machine.blocks import LAST_WORD, Answer, Blocks, Scope
+from oops_search.machine.closures import Closures
 from oops_search.machine.control import Control
 from oops_search.machine.instruction import Block, Instruction, Token, Word
 from oops_search.machine.language import CLOSE, END, LITERAL, Language, Variable
@@ -75,8 +76,7 @@ class _Writer:
     def source(self) -> str:
         for number, token in self.direct.items():
             self.define(f"perform_{number}(self)", self.perform(number, token))
-        literal = [f"ds.push(token - {LITERAL})", "return RUNNING"]
-        self.define("otherwise(self, token)", literal if self.language.typed else ["return HALTED"])
+        self.define("otherwise(self, token)", self.otherwise())
         self.define(
             "step(self, token)", [*self.quote(), *self.resolve(), "return self.switch(token)"]
         )
@@ -85,6 +85,12 @@ class _Writer:
     def define(self, head: str, body: Iterable[str]) -> None:
         method = _suite(f"def {head}:", ["ds = self.ds", *body])
         self.methods.append(method)
+
+    def otherwise(self) -> Iterator[str]:
+        if self.language.typed:
+            yield _suite(f"if token <= {LAST_WORD}:", [f"return {self.part(Closures)}.call()"])
+            yield f"ds.push(token - {LITERAL})"
+        yield "return RUNNING" if self.language.typed else "return HALTED"
 
     def quote(self) -> Iterator[str]:
         immediate = [
@@ -116,11 +122,10 @@ class _Writer:
         elif isinstance(token, Word):
             start = f"self.code.starts[{self.language.words.index(token) + 1}]"
             yield f"{self.part(Control)}.call({start}, {token.arguments:d}, {token.results:d})"
-        elif isinstance(token, Variable) and token.local:
-            scope = self.part(Scope)
-            yield f"ds.push({scope}.cells[{scope}.size - {token.index + 1}])"
         elif isinstance(token, Variable):
-            yield f"ds.push({self.part(Arguments)}.values[{token.index}])"
+            scope = self.part(Scope)
+            place = f"size - {token.index + 1}" if token.local else f"frame + {token.index}"
+            yield f"ds.push({scope}.cells[{scope}.{place}])"
         elif token is END:
             yield f"{self.part(Answer)}.given = ds.top()"
         yield from self.verify(token)
@@ -151,7 +156,8 @@ class _Writer:
             yield f"outer, {finder}.first = {finder}.first, self.code.ip"
         yield f"{', '.join(results)} = {call}" if results else call
         if blocks:
-            yield f"self.code.ip, {finder}.first = {finder}.skip({blocks}), outer"
+            yield f"self.code.ip = {finder}.skip({finder}.first, {blocks})"
+            yield f"{finder}.first = outer"
         for result, kind in zip(results, instruction.gives, strict=True):
             yield from self.push("ds", result, kind)
 
@@ -168,7 +174,7 @@ class _Writer:
 
     def block(self, name: str, position: int, block: Block) -> str:
         """A method that runs a block, for its instruction to call like any function."""
-        scope, arena = self.part(Scope), self.part(Builder)
+        scope, arena, finder = self.part(Scope), self.part(Builder), self.part(Blocks)
         variables = [f"v{i}" for i in range(len(block.takes))]
         results = [f"r{i}" for i in range(len(block.gives))]
         # The instruction may be part of the way through a list, which the block must not disturb.
@@ -176,7 +182,7 @@ class _Writer:
         for variable, kind in zip(variables, block.takes, strict=True):
             body += self.push(scope, variable, kind)
         body += [
-            f"self.code.ip = {self.part(Blocks)}.skip({position})",
+            f"self.code.ip = {finder}.skip({finder}.first, {position})",
             "self.run_block()",
             f"{scope}.size -= {len(variables)}",
         ]

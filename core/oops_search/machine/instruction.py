@@ -37,23 +37,23 @@ class Token:
 
 
 @frozen(eq=False)
-class Instruction(Token):
-    """A token that runs a function: values come off the stack, and results go on it."""
+class Operation(Token):
+    """A token with a type: values come off the stack, blocks follow, and results go on it."""
+
+    takes: tuple[Kind, ...]
+    blocks: tuple[Block, ...]
+    gives: tuple[Kind, ...]
+
+
+@frozen(eq=False)
+class Instruction(Operation):
+    """An operation that runs a function."""
 
     function: Callable[..., Any]
     parameters: Mapping[str, Parameter]
-    gives: tuple[Kind, ...]
     performs: bool
     immediate: bool
     python: str | None
-
-    @cached_property
-    def takes(self) -> tuple[Kind, ...]:
-        return tuple(p for p in self.parameters.values() if isinstance(p, Kind))
-
-    @cached_property
-    def blocks(self) -> tuple[Block, ...]:
-        return tuple(p for p in self.parameters.values() if isinstance(p, Block))
 
     @cached_property
     def pure(self) -> bool:
@@ -116,13 +116,15 @@ class InstructionSet:
 
         def add(function: F) -> F:
             returns = get_type_hints(function, include_extras=True).get("return", ...)
-            performs = returns == Perform
+            performs, parameters = returns == Perform, parameters_of(function)
             instruction = Instruction(
                 name or function.__name__.rstrip("_"),
                 summary(function),
-                function,
-                parameters_of(function),
+                tuple(p for p in parameters.values() if isinstance(p, Kind)),
+                tuple(p for p in parameters.values() if isinstance(p, Block)),
                 () if performs else _results(function, returns),
+                function,
+                parameters,
                 performs,
                 immediate,
                 python,
@@ -132,6 +134,11 @@ class InstructionSet:
             return function
 
         return add
+
+    def borrow(self, other: "InstructionSet", names: str) -> None:
+        """Add some of another set's tokens. What is learned with them serves both sets."""
+        tokens = {token.name: token for token in other.tokens}
+        self.tokens += (tokens[name] for name in names.split())
 
     def word(
         self, name: str, doc: str, counts: tuple[int, int], body: str, *, returns: bool = False

@@ -73,7 +73,7 @@ class Interpreter(State):
     def run_block(self) -> int:
         code, clock = self.code, self.clock
         while True:
-            token = code.tokens[code.ip]
+            token = code.fetch(code.ip)
             if token == self.close:
                 clock.charge(1)
                 clock.poll()

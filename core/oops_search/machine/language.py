@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from attrs import frozen
 
 from oops_search.errors import InputError, unknown
+from oops_search.machine.closures import Recursion
 from oops_search.machine.instruction import Instruction, InstructionSet, Token, Word
 from oops_search.machine.parts import DataStack
 from oops_search.machine.values import INT
@@ -72,10 +74,20 @@ class Language:
         self.numbers = {token.name: number for number, token in self.tokens.items()}
         self.words = [token for token in tokens if isinstance(token, Word)]
 
+    @cached_property
+    def named(self) -> Mapping[str, Token]:
+        return {token.name: token for token in self.tokens.values()}
+
+    @cached_property
+    def key(self) -> str:
+        """The names of its sets, which is all that makes it this language."""
+        return "+".join(each.name for each in self.sets)
+
     def _check_fit(self, token: Token, owner: InstructionSet) -> None:
         if isinstance(token, Instruction):
-            untyped = DataStack in token.parts or token.performs or token.immediate
-            typed = bool(token.blocks or {*token.takes, *token.gives} - {INT})
+            recurs = Recursion in token.parts
+            untyped = (DataStack in token.parts and not recurs) or token.performs or token.immediate
+            typed = bool(recurs or token.blocks or {*token.takes, *token.gives} - {INT})
         else:
             untyped, typed = True, False
         if untyped if self.typed else typed:

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from oops_search.errors import InputError
 from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.machine.bias import Bias
-from oops_search.machine.blocks import Answer, Arguments, Blocks
+from oops_search.machine.blocks import Answer, Blocks, Scope
 from oops_search.machine.dispatch import compose
 from oops_search.machine.instruction import Instruction
 from oops_search.machine.interpreter import Interpreter
@@ -119,7 +119,7 @@ class Blueprint:
             Blocks: variant(Blocks, nesting=shared(alphabet + 1)),
             Bias: Bias.sized(alphabet),
         }
-        extra = (Arguments, Answer, Blocks) if language.typed else (Bias,)
+        extra = (Answer,) if language.typed else (Bias,)
         self.parts = tuple(reachable([Interpreter, Journal, *extra], self.variants))
 
     def check(self, case: Case) -> None:
@@ -185,7 +185,9 @@ class Machine:
             self[Builder].cells = Cells(EXACT_ARENA_CELLS)
         if self.blueprint.language.typed:
             self[Blocks].nesting.written.update(enumerate(self.blueprint.nesting, 1))
-            self[Arguments].values.fill(map(self.encode, case.inputs))
+            scope = self[Scope]
+            scope.cells.fill(map(self.encode, case.inputs))
+            scope.base = scope.size = MAX_ARGUMENTS
         else:
             for value in case.inputs:
                 self[DataStack].push(self.encode(value))

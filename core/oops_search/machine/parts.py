@@ -7,6 +7,7 @@ from oops_search.machine.state import (
     State,
     cells,
     path,
+    rarely,
     register,
     require,
     shared,
@@ -111,6 +112,13 @@ class Code(State):
     frozen: int = shared()
     starts: Cells = shared(MAX_FROZEN + 1)
     stops: Cells = shared(MAX_FROZEN + 1)
+    bodies: Cells = table()
+    """The code of learned words, which lies just below the address 0."""
+
+    def fetch(self, address: int) -> int:
+        if rarely(address < 0):
+            return self.bodies[len(self.bodies) + address]
+        return self.tokens[address]
 
     def start(self, program: int) -> int:
         """The address of a frozen program."""

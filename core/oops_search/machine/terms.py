@@ -1,20 +1,16 @@
-"""Typed programs of pure instructions as trees, which are easier to rearrange than tokens."""
+"""Formulas with named variables, which framings can put together without minding their scopes."""
 
 from collections.abc import Callable, Iterator, Mapping
 
 from attrs import frozen
 
-from oops_search.machine.instruction import Instruction
 from oops_search.machine.language import (
     ARGUMENT_NAMES,
     CLOSE,
     END,
-    LITERAL,
     MIN_LITERAL,
-    Language,
-    Program,
-    Variable,
 )
+from oops_search.machine.syntax import Node
 
 
 @frozen(eq=False)
@@ -106,25 +102,27 @@ def _substitute(term: Term, values: Mapping[Var, Term]) -> Term:
     return plus(changed, 0) if term.name in ("inc", "dec", "add", "sub") else changed
 
 
-def to_function(language: Language, program: Program, arity: int) -> Function:
-    """The tree of a well-typed program."""
-    arguments, numbers = tuple(Var() for _ in range(arity)), iter(program)
+def to_function(node: Node, arity: int) -> Function:
+    """The function that a syntax tree of pure instructions stands for."""
+    arguments = {name: Var() for name in ARGUMENT_NAMES[:arity]}
 
-    def block(scope: tuple[Var, ...]) -> Term:
-        stack: list[Term] = []
-        while (token := language.tokens.get(number := next(numbers))) not in (CLOSE, END):
-            if isinstance(token, Variable):
-                stack.append(scope[-1 - token.index] if token.local else arguments[token.index])
-            elif isinstance(token, Instruction):
-                rest = len(stack) - len(token.takes)
-                bound = [tuple(Var() for _ in each.takes) for each in token.blocks]
-                blocks = tuple(Function(variables, block(scope + variables)) for variables in bound)
-                stack[rest:] = [Call(token.name, tuple(stack[rest:]), blocks)]
+    def term(node: Node, scope: tuple[Var, ...]) -> Term:
+        if (index := node.variable) is not None:
+            return scope[-1 - index]
+        if node.name in arguments:
+            return arguments[node.name]
+        if node.name.lstrip("-").isdigit():
+            return int(node.name)
+        values, blocks = [], []
+        for operand, binds in zip(node.operands, node.binds, strict=True):
+            if binds is None:
+                values.append(term(operand, scope))
             else:
-                stack.append(number - LITERAL)
-        return stack[0]
+                variables = tuple(Var() for _ in binds)
+                blocks.append(Function(variables, term(operand, scope + variables)))
+        return Call(node.name, tuple(values), tuple(blocks))
 
-    return Function(arguments, block(()))
+    return Function(tuple(arguments.values()), term(node, ()))
 
 
 def spell(function: Function) -> str:

@@ -25,11 +25,13 @@ class Draft:
 
     function: Function
     constants: Sequence[int] = ()
+    inherited: float = 0
+    """The length of any old answer that it is built on."""
 
     @property
     def bits(self) -> float:
-        """What those numbers add to the program's length."""
-        return sum(1 + number_bits(number) for number in self.constants)
+        """What the search did not pay for."""
+        return self.inherited + sum(1 + number_bits(number) for number in self.constants)
 
 
 @frozen(eq=False)

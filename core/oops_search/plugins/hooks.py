@@ -6,7 +6,7 @@ import pluggy
 
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.verifier import Verifier
-from oops_search.plugins.offers import Framer, LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.offers import Exercises, Framer, LanguageSpec, Problem, SequenceFile
 
 PROJECT = "oops_search"
 API_VERSION = 1
@@ -43,6 +43,12 @@ def oops_verifiers() -> Iterable[Verifier]:
 @hookspec
 def oops_framers() -> Iterable[Framer]:
     """Ways for `solve` to turn examples into other searches."""
+    raise NotImplementedError
+
+
+@hookspec
+def oops_exercises() -> Iterable[Exercises]:
+    """Makers of random tasks, from which `oops starter` learns."""
     raise NotImplementedError
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from random import Random
 
 from attrs import evolve, frozen
 
@@ -13,11 +14,15 @@ from oops_search.plugins.framings import Family, Framing
 
 @frozen
 class LanguageSpec:
-    """A language: the names of its instruction sets, which may come from any plugins, in order."""
+    """A language: the names of its instruction sets, which may come from any plugins, in order.
+
+    `starter` is an experience that searches from examples begin with, unless they are `fresh`.
+    """
 
     name: str
     instructions: Sequence[str]
     doc: str = ""
+    starter: Path | None = None
 
 
 @frozen(eq=False)
@@ -69,6 +74,14 @@ class Framer:
 
     name: str
     frame: Callable[[Examples], Iterable[Framing | Family]]
+
+
+@frozen
+class Exercises:
+    """`make` invents a task for a starter experience to learn from, as `solve` would take it."""
+
+    name: str
+    make: Callable[[Random], object]
 
 
 @frozen

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any, Generic, Protocol, TypeVar
 
 import pluggy
-from importlib_metadata import entry_points
+from importlib_metadata import entry_points, version
 
 import oops_search.builtin
 from oops_search.errors import InputError, unknown
@@ -18,7 +18,8 @@ from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.language import Language
 from oops_search.machine.verifier import Verifier
 from oops_search.plugins import hooks
-from oops_search.plugins.offers import Framer, LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.offers import Exercises, Framer, LanguageSpec, Problem, SequenceFile
+from oops_search.search.engine import Engine
 
 log = logging.getLogger("oops_search")
 
@@ -65,6 +66,9 @@ class Catalog(Generic[T]):
     def names(self) -> list[str]:
         return [item.name for item in self]
 
+    def owner(self, name: str) -> str:
+        return next(plugin for plugin, item in self.offers if item.name == name)
+
     def of(self, plugin: str) -> list[T]:
         return [item for owner, item in self.offers if owner == plugin]
 
@@ -80,8 +84,10 @@ class Registry:
         self.problems = Catalog("problem", Problem, self.broken)
         self.verifiers = Catalog("verifier", Verifier, self.broken)
         self.framers = Catalog("framer", Framer, self.broken)
+        self.exercises = Catalog("maker of exercises", Exercises, self.broken)
         self.sequences = Catalog("training sequence", SequenceFile, self.broken)
         self._assemble = cache(self._new_language)
+        self._engine = cache(Engine)
         self._add(CORE, oops_search.builtin)
         for entry in sorted(entry_points(group=hooks.PROJECT), key=lambda e: (e.name, e.value)):
             if fault := self._try(entry.name, entry.load):
@@ -102,6 +108,13 @@ class Registry:
             return self._assemble(name, tuple(self.languages[name].instructions))
         return self._assemble("+".join(name), tuple(name))
 
+    def version(self, plugin: str) -> str:
+        """That of the distribution which a plugin comes with, or none for a single file."""
+        owners = (entry.dist for entry in entry_points(group=hooks.PROJECT, name=plugin))
+        return (
+            version("oops-search") if plugin == CORE else next((d.version for d in owners if d), "")
+        )
+
     def verifiers_for(self, language: Language, needed: Iterable[str]) -> list[Verifier]:
         """Those `needed`, and those of the language's plugins, so that one kernel serves all."""
         offers = self.instruction_sets.offers
@@ -111,6 +124,10 @@ class Registry:
         related = [verifier for plugin, verifier in self.verifiers.offers if plugin in plugins]
         wanted = [self.verifiers[name] for name in needed]
         return [verifier for verifier in self.verifiers if verifier in related + wanted]
+
+    def engine(self, language: Language, needed: Iterable[str], take_turns: bool = False) -> Engine:
+        """The engine for a language and some verifiers. All that use this registry share it."""
+        return self._engine(language, tuple(self.verifiers_for(language, needed)), take_turns)
 
     def _new_language(self, name: str, sets: tuple[str, ...]) -> Language:
         return Language(name, [self.instruction_sets[each] for each in sets])
@@ -138,6 +155,7 @@ class Registry:
             "oops_problems": self.problems,
             "oops_verifiers": self.verifiers,
             "oops_framers": self.framers,
+            "oops_exercises": self.exercises,
             "oops_sequences": self.sequences,
         }
         offers = []

@@ -5,17 +5,18 @@ the tokens from which a program can still be completed.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from itertools import product
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
 
-from oops_search.machine.instruction import Instruction, Token
+from oops_search.machine.instruction import Operation, Token
 from oops_search.machine.language import CLOSE, END, Variable
 from oops_search.machine.rules import Context, Kinds, Signature, apply
 from oops_search.machine.values import INT
+from oops_search.search.bias import ContextBias, Floats, Ints, situation
+from oops_search.search.edges import FINAL, RETURN, SPECIAL, Edges, Refiner
 
 MAX_STACK = 4
 MAX_VARIABLES = 4
@@ -25,30 +26,22 @@ On a full stack, all but one must be integers. The table would grow threefold wi
 these limits, and a program that needs more is too long to be found.
 """
 
-FINAL, RETURN = SPECIAL = range(2)
-"""The state after `end`, and a stand-in for the state that follows the instruction's last block."""
-
 _NONE = -(1 << 40)
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
+@frozen(cache_hash=True)
+class Symbol:
+    """A token, a shelf of the library, or a number, for which `token` is None."""
 
-@frozen(eq=False)
-class Edges:
-    """`symbol` leads from `source` to `target`. If it opens blocks, `resume` follows them."""
-
-    source: Ints
-    symbol: Ints
-    target: Ints
-    resume: Ints
-
-    def select(self, which: NDArray[np.bool_] | Ints) -> "Edges":
-        return Edges(self.source[which], self.symbol[which], self.target[which], self.resume[which])
+    name: str
+    token: Token | None
+    weight: float
+    lead: float = 1
+    """The share of its probability that its likeliest member has."""
 
 
 class Grammar:
-    """The rules for some symbols: tokens with their weights, and None for each number.
+    """The rules for some symbols, with their probabilities under the weights or under a bias.
 
     The edges are sorted by source, then by `reach`, and those of a state start at `first`.
 
@@ -60,25 +53,40 @@ class Grammar:
     def __init__(
         self,
         signature: Signature,
-        symbols: tuple[tuple[Token | None, float], ...],
+        symbols: tuple[Symbol, ...],
         penalty: float,
         lookahead: bool,
+        bias: ContextBias | None = None,
+        domain: str = "",
     ) -> None:
-        self._states = states = _States(signature, [token for token, _ in symbols])
-        edges = states.edges()
-        live = _best(edges, np.ones(len(edges.symbol)), states.count) > 0
-        edges = edges.select(live[edges.target] & live[edges.resume])
-        weight = np.array([weight for _, weight in symbols])[edges.symbol]
-        chance = penalty * weight / np.bincount(edges.source, weight)[edges.source]
-        self.best = _best(edges, chance, states.count) if lookahead else live.astype(float)
+        shapes = [_shape(symbol.token) for symbol in symbols]
+        self._states = _states(signature, tuple(dict.fromkeys(shapes)))
+        edges = self._states.edges(shapes)
+        count, weights = self._states.count, np.array([symbol.weight for symbol in symbols])
+        chance = edges.normalised(weights[edges.symbol])
+        if bias:
+            names, situations = [symbol.name for symbol in symbols], self._states.situations
+            edges, chance, count = Refiner(edges, chance, names, situations, bias, domain).refine()
+        chance *= penalty * np.array([symbol.lead for symbol in symbols])[edges.symbol]
+        self.best = _best(edges, chance if lookahead else np.ones(len(chance)), count)
         reach = chance * self.best[edges.target] * self.best[edges.resume] / self.best[edges.source]
         order = np.argsort(2 * edges.source - reach, kind="stable")
         self.edges, self.reach = edges.select(order), reach[order]
-        self.first = np.searchsorted(self.edges.source, np.arange(states.count + 1))
+        self.first = np.searchsorted(self.edges.source, np.arange(count + 1))
 
     def start(self, stack: Kinds) -> int:
         """The state at the top of a program."""
         return self._states.number(self._states.contexts[0], stack)
+
+
+_blank = lru_cache(maxsize=1024)(Operation)
+
+
+def _shape(token: Token | None) -> Token | None:
+    """One token stands for all of its type, so that the same rules serve for any words."""
+    if not isinstance(token, Operation):
+        return token
+    return _blank("", "", token.takes, token.blocks, token.gives)
 
 
 def _best(edges: Edges, chance: Floats, count: int) -> Floats:
@@ -108,7 +116,7 @@ class _States:
             for column, token in enumerate(tokens)
             if token in (CLOSE, END)
             or (isinstance(token, Variable) and token.local)
-            or (isinstance(token, Instruction) and token.blocks)
+            or (isinstance(token, Operation) and token.blocks)
         ]
 
     @property
@@ -121,11 +129,30 @@ class _States:
             self.contexts.append(context)
         return self._offsets[context] + self.stacks[stack]
 
-    def edges(self) -> Edges:
+    @cached_property
+    def situations(self) -> tuple[list[str], Ints]:
+        """The distinct ones, and the number of each state's."""
+        named = cache(
+            lambda nested, goal: [situation(Context((), goal, nested), s) for s in self.stacks]
+        )
+        each = [""] * len(SPECIAL) + [
+            name for c in self.contexts for name in named(c.nested, c.goal)
+        ]
+        numbers = {name: i for i, name in enumerate(dict.fromkeys(each))}
+        return list(numbers), np.array([numbers[name] for name in each])
+
+    def edges(self, symbols: Sequence[Token | None]) -> Edges:
+        """Those from which a program can still be completed. Each symbol is one of the tokens."""
+        return _edges(self._live[:, :, [self.tokens.index(symbol) for symbol in symbols]])
+
+    @cached_property
+    def _live(self) -> Ints:
         # Contexts are discovered while this runs.
-        target, resume = np.hstack([self._tables(context) for context in self.contexts])
-        source, symbol = np.nonzero(exists := target >= 0)
-        return Edges(source + len(SPECIAL), symbol, target[exists], resume[exists])
+        target, resume = tables = np.hstack([self._tables(context) for context in self.contexts])
+        edges = _edges(tables)
+        live = _best(edges, np.ones(len(edges.symbol)), self.count) > 0
+        target[~(live[target.clip(0)] & live[resume.clip(0)])] = _NONE
+        return tables
 
     def _tabulate(self, effect: Signature | None) -> Ints:
         """For each stack, the one that an effect leaves, or a very negative number."""
@@ -141,7 +168,7 @@ class _States:
         for column, token in self._special:
             if isinstance(token, Variable):
                 target[:, column] = self._after(context.effect(token)) + offset
-            elif isinstance(token, Instruction):
+            elif isinstance(token, Operation):
                 room = MAX_VARIABLES - len(context.variables)
                 fits = all(len(block.takes) <= room for block in token.blocks)
                 resume[:, column] = target[:, column]
@@ -154,8 +181,17 @@ class _States:
         return tables
 
 
+_states = lru_cache(maxsize=16)(_States)
+
+
+def _edges(tables: Ints) -> Edges:
+    target, resume = tables
+    source, symbol = np.nonzero(exists := target >= 0)
+    return Edges(source + len(SPECIAL), symbol, target[exists], resume[exists])
+
+
 def _stacks(signature: Signature, tokens: Sequence[Token | None]) -> list[Kinds]:
-    instructions = [token for token in tokens if isinstance(token, Instruction)]
+    instructions = [token for token in tokens if isinstance(token, Operation)]
     taken = dict.fromkeys(kind for instruction in instructions for kind in instruction.takes)
     stacks = [stack for n in range(MAX_STACK + 1) for stack in product(taken, repeat=n)]
     stacks = [

@@ -1,6 +1,7 @@
 """Levin search: doubling phases, each shared out among threads and reported in one fixed order."""
 
 import heapq
+import math
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from oops_search.results import Progress
 from oops_search.search.alphabet import Alphabet
 from oops_search.search.engine import Engine
 from oops_search.search.loader import Loader
-from oops_search.search.settings import Effort, Settings
+from oops_search.search.settings import Cost, Effort, Settings
 from oops_search.search.tree import Candidate, Route, Slice, Tree
 
 T = TypeVar("T")
@@ -33,11 +34,6 @@ class TimeUp(Exception):
     """The time limit has passed."""
 
 
-def phases(startup: int) -> Iterator[float]:
-    """T = 1, 2, 4, ..., from the first that can pay the start-up charge."""
-    return (2.0**k for k in range(startup.bit_length(), LAST_PHASE))
-
-
 class Workers:
     """The threads, clock and counters of one run. Progress is reported several times a second."""
 
@@ -53,6 +49,10 @@ class Workers:
         self._phase = self._reported = 0.0
         self._started = perf_counter()
         self._deadline = settings.time
+        self.ration = math.inf
+        """A search that comes to a longer phase than this must give way, as if its time were up."""
+        self.rationed = False
+        """Whether one has had to."""
         # One more, for a replay while a phase holds the others.
         self._pool = ThreadPoolExecutor(settings.jobs + 1, "oops")
         self._workspaces: WeakKeyDictionary[Tree, list[Memory]] = WeakKeyDictionary()
@@ -66,6 +66,10 @@ class Workers:
     @property
     def seconds(self) -> float:
         return perf_counter() - self._started
+
+    @property
+    def cost(self) -> Cost:
+        return Cost(self.effort.candidates, self.effort.steps, self.seconds)
 
     @contextmanager
     def limited(self, seconds: float) -> Iterator[None]:
@@ -123,6 +127,14 @@ class Workers:
             memory.stop()
             wait([future])
         return future.result()
+
+    def phases(self, least: int) -> Iterator[float]:
+        """T = 1, 2, 4, ..., from the first above `least`."""
+        for k in range(least.bit_length(), LAST_PHASE):
+            if 2.0**k > self.ration:
+                self.rationed = True
+                raise TimeUp
+            yield 2.0**k
 
     def phase(self, tree: Tree, phase: float) -> Generator[Candidate, None, None]:
         """The candidates of one phase, in the same order for any number of threads.

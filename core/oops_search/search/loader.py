@@ -8,10 +8,20 @@ from attrs import field, frozen
 from oops_search.machine.bias import Bias
 from oops_search.machine.machine import Case, Machine, Store
 from oops_search.machine.verifier import Verifier
+from oops_search.search.bias import ContextBias
+from oops_search.search.library import Library
 from oops_search.search.settings import Prior
 
 if TYPE_CHECKING:
     from oops_search.search.engine import Engine
+
+
+@frozen(eq=False)
+class Guide:
+    """What has been learned, in the form that a typed search uses."""
+
+    library: Library
+    bias: ContextBias | None = None
 
 
 @frozen(eq=False)
@@ -23,6 +33,13 @@ class Loader:
     store: Store
     start: int
     prior: Prior = field(factory=Prior)
+    guide: Guide | None = None
+    domain: str = ""
+    """Where the guide's bias is to think that it is."""
+
+    @cached_property
+    def library(self) -> Library:
+        return self.guide.library if self.guide else Library(self.engine.language)
 
     @cached_property
     def weights(self) -> dict[int, float]:

@@ -1,5 +1,6 @@
 """Runs a finished program on one case: in plain Python, or in the kernel if that is slow."""
 
+import sys
 from enum import StrEnum
 
 from attrs import frozen
@@ -15,6 +16,8 @@ from oops_search.search.loader import Loader
 
 PLAIN_STEPS = 20_000
 """Plain Python takes some hundredths of a second for so many steps."""
+PYTHON_FRAMES = 5000
+"""Room for the deepest recursion that the machine allows."""
 
 
 class Verdict(StrEnum):
@@ -46,6 +49,7 @@ class Replay:
 
 def run_plain(machine: Machine, steps: int, workers: Workers | None = None) -> Replay:
     """Run with exact integers."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
     clock = machine[Clock]
     clock.limit = steps
     if workers:

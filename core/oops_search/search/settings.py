@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from attrs import define, field, frozen
 
@@ -19,11 +21,13 @@ class Prior:
 
     `weights` replace the language's own. Each name in `boost` then gains the size of the alphabet.
     Every token multiplies a program's probability by `length_penalty` too; the OOPS slides use 1/2.
+    If it is `uniform`, the language's own weights are all taken to be 1.
     """
 
     weights: Mapping[str, float] = field(factory=dict)
     boost: Sequence[str] = ()
     length_penalty: float = 1
+    uniform: bool = False
 
     def __attrs_post_init__(self) -> None:
         if not 0 < self.length_penalty <= 1:
@@ -36,6 +40,8 @@ class Prior:
         """The weight of each token that a search may write, by number."""
         weights = {number: token.weight for number, token in language.tokens.items()}
         weights |= {language.number(str(n)): weight for n, weight in language.constants.items()}
+        if self.uniform:
+            weights = dict.fromkeys(weights, 1)
         weights |= {language.number(name): weight for name, weight in self.weights.items()}
         for number in map(language.number, self.boost):
             weights[number] = weights.get(number, 0) + len(language.tokens)
@@ -78,17 +84,45 @@ def _jobs(jobs: int | None) -> int:
 
 
 @frozen
+class Learning:
+    """The ways in which one problem may profit from another."""
+
+    weights: bool = True
+    """Fit the probabilities of tokens to the solutions."""
+    reuse: bool = True
+    """Answer a solved problem from memory, and let programs call earlier solutions."""
+    compression: bool = True
+    """Make words of the pieces that recur in solutions."""
+
+
+def _learning(learning: Learning | bool) -> Learning:
+    return learning if isinstance(learning, Learning) else Learning(learning, learning, learning)
+
+
+@frozen
 class Settings:
     """How to search. By default: with no time limit, on all cores, and with every shortcut.
 
-    `time` is in seconds, or written like "10m".
+    `time` is in seconds, or written like "10m". `learning` may be just True or False.
     """
 
     time: float = field(default=None, converter=seconds)
     jobs: int = field(default=None, converter=_jobs)
     shortcuts: Shortcuts = Shortcuts()
-    learning: bool = True
-    """Whether one problem may profit from another."""
+    learning: Learning = field(default=Learning(), converter=_learning)
+    experience: str | Path | None = None
+    """A file that is read if it exists, and kept up to date."""
+    fresh: bool = False
+    """Leave out the starter experience."""
+
+
+class Cost(NamedTuple):
+    candidates: int = 0
+    steps: int = 0
+    seconds: float = 0.0
+
+    def since(self, earlier: "Cost") -> "Cost":
+        return Cost._make(now - then for now, then in zip(self, earlier, strict=True))
 
 
 @define

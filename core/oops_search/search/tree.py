@@ -70,7 +70,7 @@ class Tree:
         journal: int = 0,
     ) -> None:
         assert loader.engine.take_turns != shortcuts.one_case
-        self.engine = loader.engine
+        self.loader, self.engine, self.signature = loader, loader.engine, cases[0].signature
         self.free = loader.store.free
         self.startup = shortcuts.startup
         self.bar = len(cases)
@@ -84,7 +84,7 @@ class Tree:
         memory[Cases].decisive = decisive
         memory[Explorer].room = MAX_GROWTH
         self.memory = memory
-        self._children = SNAPSHOTS * len(loader.weights)
+        self._children = SNAPSHOTS * (len(loader.weights) + len(loader.library.definitions))
 
     def workspace(self) -> Memory:
         """Memory for one thread."""

@@ -7,16 +7,18 @@ import numpy as np
 from oops_search.kernel.layout import SNAPSHOTS
 from oops_search.kernel.memory import Memory
 from oops_search.machine.rules import Signature
-from oops_search.machine.state import Cells, Reals, State, path, shared, table
+from oops_search.machine.state import Cells, Reals, State, path, rarely, shared, table
 from oops_search.search.alphabet import Alphabet
+from oops_search.search.edges import FINAL, RETURN
 from oops_search.search.explorer import Growth
-from oops_search.search.grammar import FINAL, RETURN, Grammar
+from oops_search.search.grammar import Grammar
 from oops_search.search.loader import Loader
 from oops_search.search.settings import Shortcuts
 
 FIRST = 3
 """The position of the first new token. Before it come a value that is prolonged, and margins."""
 POSITIONS = FIRST + SNAPSHOTS
+EDGE_BITS = 32
 
 
 class Formulas(State):
@@ -55,7 +57,7 @@ class Formulas(State):
 
 
 class Typed(Growth):
-    """Walks a `Grammar`. A child is one of its edges."""
+    """Walks a `Grammar`. A child is one of its edges, and which member of the edge's symbol."""
 
     formulas: Formulas
     first: Cells = table()
@@ -64,6 +66,11 @@ class Typed(Growth):
     resumes: Cells = table()
     reaches: Reals = table()
     tokens: Cells = table()
+    members: Cells = table()
+    shares: Reals = table()
+    """See `Library.shares`."""
+    shelved: int = shared()
+    """The symbols from this one on may have several members."""
 
     origin: int = shared()
     """A position's address, less the position."""
@@ -83,18 +90,33 @@ class Typed(Growth):
             symbol = self.symbols[edge]
             self.choices[top], self.chances[top] = edge, p * self.reaches[edge]
             top += 1 - (self.formulas.redundant[row + (symbol >> 6)] >> (symbol & 63) & 1)
+            if rarely(symbol >= self.shelved):
+                more = self.later_members(edge, p, need, top)
+                top, start = top + more, start + more
             edge += 1
         self.counters.cut_equal += edge - first - (top - start)
         self.counters.cut_lookahead += stop - edge
         return top
 
+    def later_members(self, edge: int, p: float, need: float, top: int) -> int:
+        """List those after the first that the budget allows, and count them."""
+        symbol = self.symbols[edge]
+        for member in range(1, self.members[symbol]):
+            reach = self.reaches[edge] * self.shares[self.tokens[symbol] + member]
+            if reach < need:
+                return member - 1
+            self.choices[top], self.chances[top] = edge | member << EDGE_BITS, p * reach
+            top += 1
+        return self.members[symbol] - 1
+
     def append(self, choice: int) -> None:
-        symbol, position = self.symbols[choice], self.position + 1
-        self.position, self.state = position, self.targets[choice]
-        self.code.tokens[self.last()] = self.tokens[symbol]
+        edge, member = choice & ((1 << EDGE_BITS) - 1), choice >> EDGE_BITS
+        symbol, position = self.symbols[edge], self.position + 1
+        self.position, self.state = position, self.targets[edge]
+        self.code.tokens[self.last()] = self.tokens[symbol] + member
         self.formulas.note(position, symbol)
-        if self.resumes[choice] != FINAL:
-            self.outer[position], self.after[position] = self.opener, self.resumes[choice]
+        if self.resumes[edge] != FINAL:
+            self.outer[position], self.after[position] = self.opener, self.resumes[edge]
             self.opener = position
         elif self.state == RETURN:
             self.formulas.close(position, self.opener)
@@ -109,12 +131,19 @@ class Typed(Growth):
 def configure(memory: Memory, loader: Loader, signature: Signature, shortcuts: Shortcuts) -> float:
     """Prepare to grow the loader's code, and return the probability to start from."""
     alphabet = Alphabet(loader)
-    grammar = _grammar(
-        signature, alphabet.symbols, loader.prior.length_penalty, shortcuts.lookahead
-    )
+    rules = (signature, alphabet.symbols, loader.prior.length_penalty, shortcuts.lookahead)
+    if loader.guide and loader.guide.bias:
+        grammar = _biased_grammar(*rules, loader.guide.bias, loader.domain)
+    else:
+        grammar = _grammar(*rules)
+    loader.library.configure(memory)
     growth, edges = memory[Typed], grammar.edges
     growth.first, growth.reaches, growth.tokens = grammar.first, grammar.reach, alphabet.numbers
     growth.symbols, growth.targets, growth.resumes = edges.symbol, edges.target, edges.resume
+    growth.members, growth.shares = alphabet.members, loader.library.shares
+    growth.shelved = next(
+        (i for i, n in enumerate(alphabet.members) if n > 1), len(alphabet.members)
+    )
     growth.position, growth.origin = FIRST - 1, loader.store.free - FIRST
     growth.state = grammar.start(signature.gives if loader.start < loader.store.free else ())
 
@@ -131,3 +160,5 @@ def configure(memory: Memory, loader: Loader, signature: Signature, shortcuts: S
 
 
 _grammar = lru_cache(maxsize=16)(Grammar)
+_biased_grammar = lru_cache(maxsize=2)(Grammar)
+"""These can be large, and are outdated by the next thing learned."""

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from oops_search.examples.model import Example, Examples, Value, numbers_in
 from oops_search.export.sandbox import STEPS, Sandbox
+from oops_search.learning.records import Lesson
 from oops_search.machine.terms import Function, spell
 from oops_search.solving.searcher import Searcher
 from oops_search.solving.strands import Find
@@ -26,6 +27,9 @@ class Fit:
     python: str
     bits: float
     outputs: tuple[Value | None, ...]
+    work: int
+    """Steps on the sample."""
+    lesson: Lesson
     weight: float = 0
 
 
@@ -70,8 +74,11 @@ class Judge:
             if bits > most_bits:
                 continue
             program = spell(draft.function)
-            if fit := self.fits.get(program) or self._try(program, draft.function, bits):
-                self.fits[program], self._ranking = evolve(fit, bits=min(bits, fit.bits)), None
+            if fit := self.fits.get(program) or self._try(
+                program, draft.function, bits, find.lesson
+            ):
+                shorter = evolve(fit, bits=bits, lesson=find.lesson) if bits < fit.bits else fit
+                self.fits[program], self._ranking = shorter, None
                 return
 
     def confirm(self, count: int) -> None:
@@ -92,13 +99,13 @@ class Judge:
     def sandbox(self, python: str) -> Sandbox:
         return Sandbox(python, self.searcher.workers.check)
 
-    def _try(self, program: str, function: Function, bits: float) -> Fit | None:
+    def _try(self, program: str, function: Function, bits: float, lesson: Lesson) -> Fit | None:
         python, before = self.searcher.python(function, self.sample[0].inputs), self.spent
         sandbox = self.sandbox(python)
         if self._first_miss(program, sandbox, self.sample):
             return None
-        whole = len(self.examples.pairs) <= SAMPLE
-        steps = min(PROBE_STEPS + 4 * (self.spent - before), STEPS) if whole else STEPS
+        whole, work = len(self.examples.pairs) <= SAMPLE, self.spent - before
+        steps = min(PROBE_STEPS + 4 * work, STEPS) if whole else STEPS
         outputs: list[Value | None] = []
         for inputs in self.probes:
             # Later terms would only run out of steps too.
@@ -106,7 +113,7 @@ class Judge:
             outputs.append(None if stuck else sandbox(inputs, steps))
         if whole:
             self.confirmed.add(program)
-        return Fit(program, python, bits, tuple(outputs))
+        return Fit(program, python, bits, tuple(outputs), work, lesson)
 
     def _first_miss(
         self, program: str, sandbox: Sandbox, pairs: Sequence[Example]

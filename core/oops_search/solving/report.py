@@ -93,6 +93,7 @@ class Report:
             status=Status.UNCERTAIN if doubt else Status.SOLVED,
             reason=f"{lengths}; {doubt}" if doubt else lengths,
             program=best.program,
+            calls=self.searcher.dictionary.calls(" ".join(each.program for each in shown)),
             python=best.python,
             bits=best.bits,
             next=shown[0].next,

@@ -2,19 +2,25 @@
 
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from functools import cache
 
 from attrs import evolve
 
-from oops_search.examples.model import Value
+from oops_search.examples.model import Examples, Value
 from oops_search.export.writer import parameters_for, to_python
+from oops_search.learning.learner import PRIOR_SHARE, Learner
+from oops_search.learning.reach import Reach
+from oops_search.learning.records import Answer, Record, spell_examples
+from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.machine import Store
-from oops_search.machine.terms import Function, without_steps
+from oops_search.machine.rules import Kinds, Signature
+from oops_search.machine.terms import Function, to_function, without_steps
+from oops_search.machine.values import kind_of
+from oops_search.machine.words import SOLUTION, Definition, called_by
 from oops_search.plugins.framings import Draft, Family, Framing
 from oops_search.search import targets
-from oops_search.search.engine import Engine
-from oops_search.search.levin import Workers, phases
-from oops_search.search.loader import Loader
+from oops_search.search.levin import Workers
+from oops_search.search.loader import Guide, Loader
+from oops_search.solving.cases import result_kind
 from oops_search.solving.strands import Find, strands_of
 from oops_search.solving.vocabulary import Vocabulary
 
@@ -23,60 +29,139 @@ STARTUP = 50
 FIRST_BITS = 10
 """A search starts once it can reach programs of this length, as setting it up takes some time."""
 CONSTANT_WEIGHT = 3
+FRUITFUL = 0.06
+"""A round that adds this part to the solutions is followed by another of the same length."""
+LEARNING_PHASE = 2**19
+"""For each solution, learning takes about as long as a search with this T."""
 
 
 class Searcher:
-    """Holds the engine for some searches in a typed language."""
+    """Holds the engine for some searches in a typed language, and what they have learned.
 
-    def __init__(self, vocabulary: Vocabulary, workers: Workers) -> None:
+    Calls of earlier solutions are written out if the program then has at most `inlined` tokens.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, workers: Workers, learner: Learner, inlined: int = 40
+    ) -> None:
         self.registry = registry = vocabulary.registry
         self.language, self.prior = vocabulary.language, vocabulary.prior
+        self.learner = learner
+        self.inlined = inlined
+        self.dictionary = Dictionary(self.language, learner.experience.definitions)
         self.weights = self.prior.weigh(self.language)
-        self.allowed = {name for name, n in self.language.numbers.items() if self.weights[n]}
+        dropped = (name for name, n in self.language.numbers.items() if not self.weights[n])
+        self.known = Reach(learner.experience, self.language, dropped)
         self.shortcuts = evolve(workers.shortcuts, startup=min(workers.shortcuts.startup, STARTUP))
         self.workers = workers
+        self._begun = workers.cost
         self.reach = 0.0
         """Every program up to this many bits has been tried, unless it is very slow."""
         self.exact = registry.verifiers["output"]
-        verifiers = registry.verifiers_for(self.language, [])
-        self.engine = cache(lambda take_turns: Engine(self.language, verifiers, take_turns))
+
+    def function(self, text: str, arguments: Kinds) -> Function:
+        """What a search has written, without its words."""
+        tree = self.dictionary.write_out(self.dictionary.parse(text, arguments))
+        if self.inlined and SOLUTION in text:
+            called = called_by(text, self.dictionary.definitions)
+            if sum(len(each.body.split()) for each in called) <= self.inlined:
+                flat = self.dictionary.write_out(tree, solutions=True)
+                tree = flat if len(str(flat).split()) <= self.inlined else tree
+        return to_function(tree, len(arguments))
 
     def drafts(self, find: Find) -> Iterator[Draft]:
         """A find's whole programs, as far as they use only instructions that the search may."""
         for draft in find.drafts():
             whole = draft.function
             for function in (whole, Function(whole.variables, without_steps(whole.body))):
-                if function.instructions() <= self.allowed:
+                if all(map(self._allows, function.instructions())):
                     yield evolve(draft, function=function)
                     break
 
     def python(self, function: Function, inputs: Sequence[Value]) -> str:
         """The Python of a program, with names that suit inputs like these."""
-        return to_python(self.language, function, parameters_for(inputs))
+        return to_python(self.dictionary, function, parameters_for(tuple(map(kind_of, inputs))))
 
     def rounds(
         self, framings: Iterable[Framing | Family]
     ) -> Iterator[dict[object, Generator[Find, None, None]]]:
-        """For each phase, each search's finds. A search runs while it is read, until closed."""
-        self.reach = 0.0
-        shared = [pair for framing in framings for pair in strands_of(framing, self)]
-        total = sum(share for share, _ in shared)
-        floor = max(self.shortcuts.startup, 1)
-        for phase in phases(floor << FIRST_BITS) if shared else ():
-            yield {
-                strand: strand.finds(phase * share / total, math.log2(total / share))
-                for share, strand in shared
-                if phase * share / total >= floor << FIRST_BITS
-            }
-            self.reach = math.log2(phase / floor)
+        """For each round, each search's finds. A search runs while it is read, until closed.
 
-    def loader(self, framing: Framing | Family, constants: Iterable[int] = ()) -> Loader:
+        A phase is one round. If solutions are recorded meanwhile, the learner learns from them, and
+        the phase has further rounds for as long as they keep coming.
+        """
+        self.reach = 0.0
+        strands = [pair for framing in framings for pair in strands_of(framing, self)]
+        total, floor = sum(share for share, _ in strands), max(self.shortcuts.startup, 1)
+        learner, guide = self.learner, self.learner.guide(self.language, self.prior)
+
+        def searches(
+            phase: float, part: float, guide: Guide | None
+        ) -> dict[object, Generator[Find, None, None]]:
+            shares = ((share * part / total, strand) for share, strand in strands)
+            return {
+                (strand, not guide): strand.finds(phase * share, -math.log2(share), guide)
+                for share, strand in shares
+                if phase * share >= floor << FIRST_BITS
+            }
+
+        for phase in self.workers.phases(floor << FIRST_BITS) if strands else ():
+            solved = learner.solved
+            if guide:
+                yield searches(phase, 1 - PRIOR_SHARE, guide) | searches(phase, PRIOR_SHARE, None)
+            else:
+                yield searches(phase, 1, None)
+            self.reach = math.log2(phase / floor)
+            while self._has_news(solved, phase):
+                fruitful, solved = learner.solved >= (1 + FRUITFUL) * solved, learner.solved
+                self.workers.task = "learning"
+                learner.learn(self.workers.check)
+                guide = learner.guide(self.language, self.prior)
+                if not (guide and fruitful):
+                    break
+                yield searches(phase, 1 - PRIOR_SHARE, guide)
+
+    def loader(
+        self, framing: Framing | Family, guide: Guide | None, constants: Iterable[int] = ()
+    ) -> Loader:
         """Matching rows takes the cases in order, whatever the schedule."""
         exact = isinstance(framing, Framing)
-        engine = self.engine(exact and not self.shortcuts.one_case)
+        engine = self.registry.engine(self.language, [], exact and not self.shortcuts.one_case)
         own = {str(number): CONSTANT_WEIGHT for number in constants}
         prior = evolve(self.prior, weights={**own, **framing.weights, **self.prior.weights})
-        store = Store.of(self.language)
-        loader = Loader(engine, self.exact if exact else targets.VERIFIER, store, store.free, prior)
+        store, verifier = Store.of(self.language), self.exact if exact else targets.VERIFIER
+        loader = Loader(engine, verifier, store, store.free, prior, guide, framing.name)
         self.workers.prepare(loader)
         return loader
+
+    def record(
+        self, name: str, examples: Examples, answer: Answer, solved: bool, soon: bool = False
+    ) -> None:
+        """Keep a verified program. See `Learner.record`."""
+        pairs = examples.pairs
+        signature = Signature(tuple(map(kind_of, pairs[0].inputs)), (result_kind(pairs),))
+        program = Definition.of(SOLUTION, answer.program, self.language.key, signature)
+        record = Record(
+            name,
+            spell_examples(examples),
+            examples.offset,
+            len(pairs),
+            solved,
+            program.name,
+            "",
+            answer.bits,
+            answer.work,
+            answer.lesson,
+            self.workers.cost.since(self._begun),
+        )
+        self.learner.record(record, program, soon)
+
+    def _allows(self, name: str) -> bool:
+        return (
+            name not in self.known.dropped if name in self.language.named else self.known.has(name)
+        )
+
+    def _has_news(self, solved: int, phase: float) -> bool:
+        """Whether there is something to learn, and the search is long enough to repay the time."""
+        self.learner.commit()
+        return self.learner.solved > solved and phase >= LEARNING_PHASE * self.learner.solved

@@ -34,10 +34,12 @@ class Solution(Result):
     """Call it like the function that it has found. `programs` has the best first, then its rivals.
 
     `reach` is the length in bits up to which all programs were tried. `missing` has the terms of a
-    sequence that were given as unknown, by index.
+    sequence that were given as unknown, by index. `calls` has the earlier solutions that the
+    programs call by name.
     """
 
     program: str | None = None
+    calls: Mapping[str, str] = {}
     python: str | None = None
     next: list[int | None] | None = None
     missing: Mapping[int, int | None] | None = None
@@ -78,6 +80,7 @@ class Solution(Result):
         if self.python:
             yield self.python
             yield f"program  {self.program}"
+            yield from (f"  where  {name} is {body}" for name, body in self.calls.items())
         for index, term in (self.missing or {}).items():
             yield f"missing  f({index}) = {_terms([term])}"
         if self.next:

@@ -1,19 +1,26 @@
 """`solve`: searches until more searching could no longer change the answer."""
 
 import math
+import os
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing, suppress
+from pathlib import Path
+from textwrap import shorten
 
 from attrs import evolve
 
 from oops_search.errors import InputError
 from oops_search.examples.model import Examples
 from oops_search.examples.reading import read_examples
+from oops_search.learning.learner import Learner
+from oops_search.learning.records import Answer, spell_examples
 from oops_search.plugins.framings import Draft, Framing
 from oops_search.plugins.registry import Plugin
 from oops_search.results import Progress, Status
 from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
+from oops_search.solving.judge import Fit
+from oops_search.solving.recall import Recall
 from oops_search.solving.report import Report
 from oops_search.solving.searcher import Searcher
 from oops_search.solving.solution import Solution
@@ -66,8 +73,23 @@ def solve(
     vocabulary = Vocabulary.choose(language, add, drop, weights, plugins)
     if time is not None or settings.time == math.inf:
         settings = evolve(settings, time=DEFAULT_TIME if time is None else time)
-    with Workers(settings, on_progress) as workers:
-        return Solver(data, Searcher(vocabulary, workers), next, top).solve()
+    with (
+        Learner(settings, vocabulary.registry) as learner,
+        Workers(settings, on_progress) as workers,
+    ):
+        solver = Solver(data, Searcher(vocabulary, workers, learner), next, top)
+        solution = solver.solve()
+        if settings.experience is not None:
+            solver.record(_title(examples, data), data, solution.status is Status.SOLVED)
+            learner.learn()
+        return solution
+
+
+def _title(source: object, examples: Examples) -> str:
+    """The name of the file, or else the start of the examples."""
+    if isinstance(source, str | Path) and os.path.isfile(source):  # noqa: PTH113 (it may be any text)
+        return Path(source).name
+    return shorten(spell_examples(examples)[:200].replace(",", " "), 40, placeholder=" ...")
 
 
 class Solver:
@@ -92,10 +114,38 @@ class Solver:
             with self.searcher.workers.limited(0):
                 return evolve(self.report.solution(), status=Status.INTERRUPTED)
 
+    def record(self, name: str, examples: Examples, solved: bool) -> None:
+        """Keep the best program, if there is one that is right on all these examples."""
+        for best in self.judge.ranking()[:1]:
+            if best.program in self.judge.confirmed and not self._is_stored(best, examples, solved):
+                answer = Answer(best.program, best.bits, best.work, best.lesson)
+                self.searcher.record(name, examples, answer, solved)
+
+    def _is_stored(self, fit: Fit, examples: Examples, solved: bool) -> bool:
+        """Whether it is, under any name."""
+        definitions = self.searcher.dictionary.definitions
+        return any(
+            record.size >= len(examples.pairs)
+            and record.solved >= solved
+            and definitions[record.program].body == fit.program
+            for record, _ in self.searcher.learner.recall(examples)
+        )
+
     def _search(self) -> None:
         direct = Framing(DIRECT, 1, self.examples.pairs, lambda function: [Draft(function)])
+        recall = Recall(self.examples, self.searcher)
+        for record in recall.within:
+            self.judge.consider(recall.find(record, direct), math.inf)
+            self.judge.confirm(1)
+            ranking = self.judge.ranking()
+            if record.solved and ranking and not (self.top or self.report.doubt(ranking)):
+                return
         framers = self.searcher.registry.framers
         framings = [framing for framer in framers for framing in framer.frame(self.examples)]
+        framings += () if self.judge.fits else recall.prolongations(self.judge)
+        # These were chosen by examples beyond ours, so a search must still look for rivals.
+        for record in recall.beyond:
+            self.judge.consider(recall.find(record, direct), math.inf)
         flooded = set()
         for searches in self.searcher.rounds([direct, *framings]):
             if self._is_settled():

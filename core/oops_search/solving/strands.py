@@ -3,18 +3,20 @@
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
 from oops_search.examples.model import Example
 from oops_search.export.sandbox import Sandbox
+from oops_search.learning.records import Lesson
 from oops_search.machine.language import LITERAL
 from oops_search.machine.machine import Case
-from oops_search.machine.terms import Function, to_function
+from oops_search.machine.terms import Function
 from oops_search.plugins.framings import Draft, Family, Framing, Match, number_bits, reduced
 from oops_search.search import targets
+from oops_search.search.loader import Guide
 from oops_search.search.targets import Targets
 from oops_search.search.tree import Candidate, Tree, fits
 from oops_search.solving.cases import MAX_CASES, cases_of, constants_of, grace, stand_in
@@ -39,14 +41,13 @@ class Find:
     key: object
     """The same for the same find in a later phase."""
     drafts: Callable[[], Iterable[Draft]]
+    lesson: Lesson
     row: int = 0
     partial: bool = False
     """Whether it is only the one that has got furthest through the cases."""
 
 
-def strands_of(
-    framing: Framing | Family, searcher: "Searcher"
-) -> Iterator[tuple[float, "Exact | Scaled"]]:
+def strands_of(framing: Framing | Family, searcher: "Searcher") -> Iterator[tuple[float, "Strand"]]:
     """The trees that a framing needs, each with its share."""
     if isinstance(framing, Family):
         yield framing.share, Scaled(searcher, framing)
@@ -83,55 +84,82 @@ def _distinct(examples: Sequence[Example]) -> list[Example]:
     return list(outputs.values()) if agree else []
 
 
-class Exact:
+class Strand:
+    """One search, with a tree for the starting prior and one for the latest guide."""
+
+    def __init__(self, searcher: "Searcher") -> None:
+        self.searcher = searcher
+        self.trees: dict[bool, Tree] = {}
+
+    def plant(self, guide: Guide | None) -> Tree:
+        raise NotImplementedError
+
+    def finds(self, phase: float, bits: float, guide: Guide | None) -> Generator[Find, None, None]:
+        """`bits` is the length of the way to this search."""
+        raise NotImplementedError
+
+    def tree(self, guide: Guide | None) -> Tree:
+        tree = self.trees.get(not guide)
+        if tree is None or tree.loader.guide is not guide:
+            tree = self.trees[not guide] = self.plant(guide)
+        return tree
+
+    def lesson(self, tree: Tree, candidate: Candidate, numbers: bool = False) -> Lesson:
+        return Lesson.of(
+            tree.loader, tree.loader.library.spell(candidate.tokens), tree.signature, numbers
+        )
+
+    def function(self, lesson: Lesson) -> Function:
+        return self.searcher.function(lesson.body, lesson.signature.takes)
+
+
+class Exact(Strand):
     """The search for a function that gives a framing's outputs as they are."""
 
     def __init__(
         self, searcher: "Searcher", framing: Framing, examples: Sequence[Example], cases: list[Case]
     ) -> None:
-        self.searcher = searcher
+        super().__init__(searcher)
         self.framing = framing
         self.examples = examples
         self.cases = cases
         self.constants = constants_of(examples, [number - LITERAL for number in searcher.weights])
-        self.tree: Tree | None = None
         self.bar = 2
 
-    def finds(self, phase: float, bits: float) -> Generator[Find, None, None]:
-        searcher, count = self.searcher, len(self.cases)
+    def plant(self, guide: Guide | None) -> Tree:
+        loader = self.searcher.loader(self.framing, guide, self.constants)
+        return Tree(loader, self.cases, self.searcher.shortcuts, min(DECISIVE, len(self.cases)))
+
+    def finds(self, phase: float, bits: float, guide: Guide | None) -> Generator[Find, None, None]:
+        searcher, count, tree = self.searcher, len(self.cases), self.tree(guide)
         searcher.workers.task = self.framing.name
-        if self.tree is None:
-            loader = searcher.loader(self.framing, self.constants)
-            self.tree = Tree(loader, self.cases, searcher.shortcuts, min(DECISIVE, count))
-        tree = self.tree
         tree.bar = self.bar
         with closing(searcher.workers.phase(tree, phase)) as candidates:
             for candidate in candidates:
                 passed = count if candidate.failed is None else candidate.failed
                 if passed == count or passed >= self.bar:
                     tree.bar = self.bar = passed + 1
-                    find = self._find(candidate, bits)
-                    if passed == count and self.tree and MAX_CASES <= count < 2 * MAX_CASES:
-                        self._learn_from(candidate)
+                    lesson = self.lesson(tree, candidate, bool(self.constants))
+                    find = self._find(candidate, lesson, bits)
+                    if passed == count and self.trees and MAX_CASES <= count < 2 * MAX_CASES:
+                        self._learn_from(lesson)
                     yield find
 
-    def _function(self, candidate: Candidate) -> Function:
-        return to_function(self.searcher.language, candidate.tokens, len(self.cases[0].inputs))
-
-    def _find(self, candidate: Candidate, bits: float) -> Find:
+    def _find(self, candidate: Candidate, lesson: Lesson, bits: float) -> Find:
         bits += sum(number_bits(n) for n in self.constants if LITERAL + n in candidate.tokens)
         return Find(
             self.framing,
             bits - math.log2(candidate.probability),
-            (self, candidate.tokens),
-            lambda: self.framing.wrap(self._function(candidate)),
+            (self, lesson.body, round(bits)),
+            lambda: self.framing.wrap(self.function(lesson)),
+            lesson,
             partial=candidate.failed is not None,
         )
 
-    def _learn_from(self, candidate: Candidate) -> None:
+    def _learn_from(self, lesson: Lesson) -> None:
         """Give the next phase an example that this fails, to spare it all that are like this."""
-        self.tree = None
-        source = self.searcher.python(self._function(candidate), self.examples[0].inputs)
+        self.trees.clear()
+        source = self.searcher.python(self.function(lesson), self.examples[0].inputs)
         sandbox = Sandbox(source, self.searcher.workers.check)
         usable = (
             each for each in self.examples[:MAX_LESSONS] if fits(Case(each.inputs, each.output))
@@ -140,37 +168,35 @@ class Exact:
             self.cases.append(evolve(self.cases[-1], inputs=miss.inputs, output=miss.output))
 
 
-class Scaled:
+class Scaled(Strand):
     """The search for a function that gives any row of a family, up to scale and shift."""
 
     def __init__(self, searcher: "Searcher", family: Family) -> None:
-        self.searcher = searcher
+        super().__init__(searcher)
         self.family = family
 
-    @cached_property
-    def tree(self) -> Tree:
+    def plant(self, guide: Guide | None) -> Tree:
         # Without a limit, likely programs that take exponential time would use most of each phase.
         cases = [
             Case(inputs, grace=grace(i), steps=40 * (i + 8) ** 2)
             for i, inputs in enumerate(self.family.inputs)
         ]
         shortcuts = evolve(self.searcher.shortcuts, one_case=True)
-        loader = self.searcher.loader(self.family)
+        loader = self.searcher.loader(self.family, guide)
         tree = Tree(loader, cases, shortcuts, len(cases), targets.JOURNAL_ROOM)
         self.family.targets.configure(tree.memory)
         return tree
 
-    def finds(self, phase: float, bits: float) -> Generator[Find, None, None]:
-        searcher, tree, rows = self.searcher, self.tree, self.family.targets
+    def finds(self, phase: float, bits: float, guide: Guide | None) -> Generator[Find, None, None]:
+        searcher, tree, rows = self.searcher, self.tree(guide), self.family.targets
         searcher.workers.task = self.family.name
         with closing(searcher.workers.phase(tree, phase)) as candidates:
             for candidate in candidates:
-                function = to_function(
-                    searcher.language, candidate.tokens, len(self.family.inputs[0])
-                )
                 length = bits + math.log2(len(rows.wanted) / candidate.probability)
+                function = None
                 for hit in rows.hits(candidate.journal):
+                    if function is None:
+                        function = self.function(lesson := self.lesson(tree, candidate))
                     drafts = partial(self.family.wrap, Match(function, hit))
-                    yield Find(
-                        self.family, length, (self, candidate.tokens, hit.row), drafts, hit.row
-                    )
+                    key = (self, lesson.body, not guide, hit.row)
+                    yield Find(self.family, length, key, drafts, lesson, hit.row)

@@ -3,32 +3,41 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from oops_search.errors import InputError
+from oops_search.learning.learner import PRIOR_SHARE, Learner
+from oops_search.learning.records import Lesson, Record
+from oops_search.learning.verifying import code_of
+from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.language import Program
 from oops_search.machine.machine import Case, Store
 from oops_search.machine.rules import Signature
 from oops_search.machine.verifier import Verifier
 from oops_search.search.engine import Engine
-from oops_search.search.levin import Workers, phases
+from oops_search.search.levin import Workers
 from oops_search.search.loader import Loader
-from oops_search.search.replay import Verdict, replay
+from oops_search.search.replay import Replay, Verdict, replay
 from oops_search.search.settings import Prior
-from oops_search.search.tree import Tree, fits
+from oops_search.search.tree import Candidate, Tree, fits
 
 MAX_CASES = 100
 """The kernel tries a program on at most so many tasks. Exact replay tries it on all."""
+MAX_WRITTEN_OUT = 200
 
 
 @frozen
 class Solver:
-    """The code from `start` to the end of the `store`, and the probability of its newest tokens."""
+    """The code from `start` to the end of the `store`, and the probability of its newest tokens.
+
+    The code has no words. The `lesson` has those that it was found with.
+    """
 
     store: Store
     start: int
     probability: float
     signature: Signature
+    lesson: Lesson
 
     @property
     def program(self) -> Program:
@@ -41,52 +50,94 @@ class Half:
 
     loader: Loader
     tasks: Sequence[Case]
+    share: float = 1
 
 
 class Oops:
     """Solves the tasks of one problem after another, in one language."""
 
-    def __init__(self, engine: Engine, workers: Workers) -> None:
+    def __init__(self, engine: Engine, workers: Workers, learner: Learner) -> None:
         self.engine = engine
         self.shortcuts = workers.shortcuts
         self.workers = workers
+        self.learner = learner
+        self.dictionary = Dictionary(engine.language, learner.experience.definitions)
         self.store = Store.of(engine.language)
         self.solver: Solver | None = None
 
-    def begin(self, verifier: Verifier, prior: Prior, lead: int) -> None:
+    def begin(self, verifier: Verifier, prior: Prior, lead: int, domain: str) -> None:
         """Change to a new problem. The code stays, and the old tasks are dropped."""
-        self.verifier, self.prior, self.lead = verifier, prior, lead
+        self.verifier, self.prior, self.lead, self.domain = verifier, prior, lead, domain
         self.tasks: list[Case] = []
         self.store = self._numbered(self.store)
+        self.resumed = False
+
+    def resume(self, record: Record) -> None:
+        """Take up a stored solver as the latest, with the code that it was found in."""
+        language, program = self.engine.language, self.dictionary.definitions[record.program]
+        store, start = code_of(language, record, program)
+        self.solver = Solver(store, start, 2**-record.bits, program.signature, record.lesson)
+        self.store, self.resumed = self.store if language.typed else store, True
 
     def learn(self, task: Case, prolong: bool = True) -> bool:
         """Find a solver for one more task. False if the language has no program left to try."""
         self.tasks.append(task)
-        if self.shortcuts.recheck and len(self.tasks) > 1 and self.solves(task):
+        recheck = self.resumed or (self.shortcuts.recheck and len(self.tasks) > 1)
+        if recheck and self.solves(task):
             self.workers.effort.cut_recheck += 1
             return True
         halves = self._halves() if prolong else self._halves()[-1:]
+        if guide := self.learner.guide(self.engine.language, self.prior):
+            halves = [
+                *(Half(evolve(h.loader, guide=guide), h.tasks, 1 - PRIOR_SHARE) for h in halves),
+                *(evolve(half, share=PRIOR_SHARE) for half in halves),
+            ]
         self.workers.prepare(halves[0].loader)
         trees = [Tree(half.loader, self._order(half.tasks), self.shortcuts) for half in halves]
-        for phase in phases(self.shortcuts.startup):
+        for phase in self.workers.phases(self.shortcuts.startup):
             for half, tree in zip(halves, trees, strict=True):
-                with closing(self.workers.phase(tree, phase)) as candidates:
-                    for candidate in candidates:
-                        store = half.loader.store.extend(candidate.tokens)
-                        solver = Solver(
-                            store, half.loader.start, candidate.probability, task.signature
-                        )
+                with closing(self.workers.phase(tree, phase * half.share)) as candidates:
+                    for solver in filter(None, (self._solver(tree, each) for each in candidates)):
                         if all(self.solves(each, solver) for each in half.tasks):
                             self._adopt(solver)
                             return True
         return False
 
+    def _solver(self, tree: Tree, candidate: Candidate) -> Solver | None:
+        """None if a typed program would be too large with its words written out."""
+        loader, language, signature = tree.loader, self.engine.language, tree.signature
+        if not language.typed:
+            store, lesson = loader.store.extend(candidate.tokens), Lesson(self.domain, language.key)
+            return Solver(store, loader.start, candidate.probability, signature, lesson)
+        kept = (
+            self.solver.lesson.body.split()[:-1] if self.solver and loader.start < tree.free else []
+        )
+        plain = text = " ".join([*kept, loader.library.spell(candidate.tokens)])
+        if self.dictionary.calls(text):
+            tree_of_text = self.dictionary.parse(text, signature.takes)
+            plain = str(self.dictionary.write_out(tree_of_text, solutions=True))
+            if len(plain.split()) > MAX_WRITTEN_OUT:
+                return None
+        try:
+            store = self.store.extend(language.parse(plain))
+        except InputError:
+            return None
+        return Solver(
+            store,
+            loader.start,
+            candidate.probability,
+            signature,
+            Lesson.of(loader, text, signature),
+        )
+
     def solves(self, task: Case, solver: Solver | None = None) -> bool:
         """Whether a solver, by default the latest, solves a task as it is."""
+        return self.run(task, solver).verdict is Verdict.SOLVED
+
+    def run(self, task: Case, solver: Solver | None = None) -> Replay:
         solver = solver or self.solver
         assert solver
-        loader = self._loader(solver.store, solver.start)
-        return replay(loader, task, self.workers).verdict is Verdict.SOLVED
+        return replay(self._loader(solver.store, solver.start), task, self.workers)
 
     def _halves(self) -> list[Half]:
         """Prolongations of the latest solver, if there is one, and fresh programs."""
@@ -126,7 +177,7 @@ class Oops:
         return store if known else store.number(self.solver.start)
 
     def _loader(self, store: Store, start: int) -> Loader:
-        return Loader(self.engine, self.verifier, store, start, self.prior)
+        return Loader(self.engine, self.verifier, store, start, self.prior, domain=self.domain)
 
 
 def _refuse(task: Case) -> list[Case]:

@@ -1,8 +1,9 @@
 """Training sequences, and the TOML files that describe them."""
 
+import math
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,18 @@ class ExamplesStage:
         return self.vocabulary.language
 
 
+@frozen
+class TrainingSequence:
+    """If the stages are not `ordered`, they share the time, and the easy ones get solved first.
+
+    They then get no phase longer than the `last_ration`.
+    """
+
+    stages: Sequence[Stage | ExamplesStage]
+    ordered: bool = True
+    last_ration: float = math.inf
+
+
 @frozen(kw_only=True)
 class _Shared:
     """The keys that a stage may set for itself, or take from the top of the file."""
@@ -57,6 +70,7 @@ class _Shared:
     weights: dict[str, float] = field(factory=dict)
     boost: list[str] = field(factory=list)
     length_penalty: float | None = None
+    uniform: bool | None = None
     time: float | str | None = None
 
 
@@ -70,11 +84,10 @@ class _Stage(_Shared):
 @frozen(kw_only=True)
 class _File(_Shared):
     stage: list[_Stage]
+    ordered: bool = True
 
 
-def read_sequence(
-    source: str | Path | Mapping[str, Any], registry: Registry
-) -> list[Stage | ExamplesStage]:
+def read_sequence(source: str | Path | Mapping[str, Any], registry: Registry) -> TrainingSequence:
     """The stages of a named sequence or problem, a file, or a mapping with a file's keys."""
     if isinstance(source, Mapping):
         return _stages(source, Path(), registry)
@@ -103,9 +116,7 @@ def read_sequence(
         raise InputError(f"{path}: {error}") from None
 
 
-def _stages(
-    table: Mapping[str, Any], folder: Path, registry: Registry
-) -> list[Stage | ExamplesStage]:
+def _stages(table: Mapping[str, Any], folder: Path, registry: Registry) -> TrainingSequence:
     top = structure(table, _File)
     if not top.stage:
         raise InputError("there is no [[stage]]")
@@ -115,7 +126,7 @@ def _stages(
             stages.append(_stage(stage, top, folder, registry))
         except InputError as error:
             raise InputError(f"stage {number}: {error}") from None
-    return stages
+    return TrainingSequence(stages, top.ordered)
 
 
 def _stage(own: _Stage, top: _File, folder: Path, registry: Registry) -> Stage | ExamplesStage:
@@ -125,7 +136,8 @@ def _stage(own: _Stage, top: _File, folder: Path, registry: Registry) -> Stage |
     usual = problem.language if problem else "typed"
     language = registry.language(_language(own) or _language(top) or usual)
     penalty = next(p for p in (own.length_penalty, top.length_penalty, 1) if p is not None)
-    prior = Prior(top.weights | own.weights, (*top.boost, *own.boost), penalty)
+    uniform = bool(top.uniform if own.uniform is None else own.uniform)
+    prior = Prior(top.weights | own.weights, (*top.boost, *own.boost), penalty, uniform)
     prior.weigh(language)
     time = seconds(top.time if own.time is None else own.time)
     if problem:

@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 _NOUNS = {
     str: "a string",
+    bool: "true or false",
     int: "a whole number",
     float: "a number",
     list: "a list",

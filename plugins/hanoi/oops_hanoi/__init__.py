@@ -1,5 +1,7 @@
 """The Towers of Hanoi."""
 
+from collections.abc import Callable
+
 from oops_search import (
     Case,
     Cells,
@@ -19,6 +21,7 @@ OOPS_API = 1
 SIZES = range(1, 33)
 
 hanoi = InstructionSet("hanoi")
+pegs = InstructionSet("pegs", typed=True)
 
 
 class Towers(State):
@@ -26,6 +29,8 @@ class Towers(State):
 
     pegs: Cells = cells(4)
     disks: int
+    roles: Cells = cells(3)
+    """For typed programs: which pegs are now the source, the auxiliary and the destination."""
     journal: Journal
 
     def move(self, source: int, target: int) -> None:
@@ -35,6 +40,9 @@ class Towers(State):
         self.pegs[source] ^= disk
         self.pegs[target] ^= disk
         self.journal.record(4 * source + target)
+
+    def exchange(self, i: int, j: int) -> None:
+        self.roles[i], self.roles[j] = self.roles[j], self.roles[i]
 
 
 @hanoi()
@@ -55,6 +63,30 @@ def exchange_source_and_auxiliary(s: int, a: int, d: int, n: int) -> tuple[int, 
     return a, s, d, n
 
 
+@pegs()
+def move(towers: Towers) -> None:
+    """Move a disk from the source to the destination."""
+    towers.move(towers.roles[0], towers.roles[2])
+
+
+@pegs()
+def swap_ad(body: Callable[[], int], towers: Towers) -> int:
+    """The value of the block, run with the auxiliary and the destination exchanged."""
+    towers.exchange(1, 2)
+    value = body()
+    towers.exchange(1, 2)
+    return value
+
+
+@pegs()
+def swap_sa(body: Callable[[], int], towers: Towers) -> int:
+    """The value of the block, run with the source and the auxiliary exchanged."""
+    towers.exchange(0, 1)
+    value = body()
+    towers.exchange(0, 1)
+    return value
+
+
 def all_on_last_peg(towers: Towers) -> bool:
     """All the disks are on peg 3."""
     return towers.pegs[3] == towers.disks
@@ -62,8 +94,11 @@ def all_on_last_peg(towers: Towers) -> bool:
 
 def case(n: int) -> Case:
     disks = 2**n - 1
-    towers = Towers(pegs=[0, disks, 0, 0], disks=disks)
-    return Case(inputs=[1, 2, 3, n], state=[towers], steps=10**6 + 200 * disks)
+    towers = Towers(pegs=[0, disks, 0, 0], disks=disks, roles=[1, 2, 3])
+    # An untyped program has the pegs on its stack, under n.
+    return Case(
+        inputs=[n], state=[towers, DataStack(size=3, cells=[1, 2, 3])], steps=10**6 + 200 * disks
+    )
 
 
 def unseen(trained: int) -> range:
@@ -87,7 +122,7 @@ def draw(machine: Machine) -> str:
 
 @hookimpl
 def oops_instruction_sets() -> list[InstructionSet]:
-    return [hanoi]
+    return [hanoi, pegs]
 
 
 @hookimpl

@@ -1,8 +1,9 @@
 """Lists of integers."""
 
+from oops_lists.exercises import pipeline
 from oops_lists.framings import frame
 from oops_lists.instructions import lists
-from oops_search import Framer, InstructionSet, hookimpl
+from oops_search import Exercises, Framer, InstructionSet, hookimpl
 
 OOPS_API = 1
 
@@ -15,3 +16,8 @@ def oops_instruction_sets() -> list[InstructionSet]:
 @hookimpl
 def oops_framers() -> list[Framer]:
     return [Framer("lists", frame)]
+
+
+@hookimpl
+def oops_exercises() -> list[Exercises]:
+    return [Exercises("lists", pipeline)]

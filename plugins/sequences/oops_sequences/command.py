@@ -4,7 +4,6 @@ import json as encoding
 from pathlib import Path
 from typing import Annotated
 
-from attrs import asdict
 from typer import Argument, Option
 
 from oops_search.cli import options, output
@@ -29,6 +28,7 @@ def mine(
     weight: options.Weights = None,
     time: options.Time = None,
     jobs: options.Jobs = None,
+    experience: options.Experience = None,
     fresh: options.Fresh = False,
     no_learning: options.NoLearning = False,
     textbook: options.Textbook = False,
@@ -38,11 +38,11 @@ def mine(
     """Check one search against every sequence of an OEIS file."""
     from oops_sequences import mining
 
-    output.check_writable(out, file, *filter(None, [names]), *(plugin or ()))
+    output.check_writable(out, file, *filter(None, [names, experience]), *(plugin or ()))
     with Display() as display:
         result = mining.mine(
             file,
-            options.settings(time, jobs, textbook, no_learning),
+            options.settings(time, jobs, textbook, no_learning, experience, fresh),
             names=names,
             language=language,
             add=add or (),
@@ -52,7 +52,7 @@ def mine(
             on_progress=display.update,
         )
     if out:
-        output.write(out, "".join(f"{encoding.dumps(asdict(each))}\n" for each in result.found))
+        output.write(out, "".join(f"{encoding.dumps(each.as_dict())}\n" for each in result.found))
     lines = [f"{each.id}  {each.program}  {each.name or ''}".rstrip() for each in result.found]
     if out and len(lines) > SHOWN:
         lines[SHOWN:] = [f"... and {len(lines) - SHOWN:,} more in {out}"]

@@ -5,16 +5,22 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from oops_search import (
+    INT,
     MAX_VALUE,
+    Answer,
     Draft,
+    Example,
+    Examples,
     Family,
     Find,
+    Learner,
     Match,
     Plugin,
     Progress,
@@ -45,13 +51,33 @@ ATTEMPTS = 6
 
 @frozen
 class Mined:
-    """`python` defines `f`, and `f(0)`, `f(1)`, ... are all the listed terms."""
+    """`python` defines `f`, and `f(0)`, `f(1)`, ... are all the listed terms.
+
+    `calls` has the programs of the earlier solutions that this one calls by name.
+    """
 
     id: str
     program: str
-    python: str
     bits: float
+    _searcher: Searcher = field(eq=False, repr=False)
+    _python: str | None = field(default=None, eq=False, repr=False)
     name: str | None = None
+
+    @property
+    def python(self) -> str:
+        return self._python or self._searcher.python(
+            self._searcher.function(self.program, (INT,)), [0]
+        )
+
+    @property
+    def calls(self) -> dict[str, str]:
+        return self._searcher.dictionary.calls(self.program)
+
+    def as_dict(self) -> dict[str, object]:
+        """A line of `--out`."""
+        return {
+            key: getattr(self, key) for key in ("id", "name", "program", "calls", "python", "bits")
+        }
 
 
 @frozen(kw_only=True)
@@ -88,20 +114,29 @@ def mine(
     titles = read_names(Path(names)) if names else {}
     found: dict[str, Mined] = {}
 
+    settings = settings or Settings()
+    learner = Learner(settings, vocabulary.registry, thorough=True)
+
     def report(progress: Progress) -> None:
+        learner.commit(soon=True)
         on_progress(evolve(progress, task=f"{len(found):,} of {len(sequences):,} solved"))
 
-    with Workers(settings or Settings(), report) as workers:
-        searcher = Searcher(vocabulary, workers)
+    with learner, Workers(settings, report) as workers:
+        searcher = Searcher(vocabulary, workers, learner, inlined=0)
+        known = {mined.id: mined for mined in _recall(sequences, searcher)}
+        rest = {name: text for name, text in sequences.items() if name not in known}
         try:
-            for mined in _search(sequences, searcher):
+            for mined in chain(known.values(), _search(rest, searcher)):
                 found[mined.id] = evolve(mined, name=titles.get(mined.id))
             interrupted = False
         except (TimeUp, KeyboardInterrupt) as stop:
             interrupted = isinstance(stop, KeyboardInterrupt)
+        seconds = workers.seconds
+        if settings.experience is not None and not interrupted:
+            learner.learn()
     return MiningResult(
         status=Status.INTERRUPTED if interrupted else Status.SOLVED if found else Status.NOT_FOUND,
-        seconds=workers.seconds,
+        seconds=seconds,
         candidates=workers.effort.candidates,
         steps=workers.effort.steps,
         solved=len(found),
@@ -111,8 +146,18 @@ def mine(
     )
 
 
+def _recall(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[Mined]:
+    """Those that the experience has solved, under the same number and with the same terms."""
+    experience = searcher.learner.experience
+    for record in experience.solved() if searcher.learner.learning.reuse else ():
+        terms = f"{sequences.get(record.name)},"
+        if (record.examples, record.offset) == (terms, 0) and searcher.known.has(record.program):
+            program = experience.definitions[record.program].body
+            yield Mined(record.name, program, record.bits, searcher)
+
+
 def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[Mined]:
-    """A sequence may come again, with a neater program."""
+    """A sequence may come again, with a faster program."""
     usual, plain, short = (_Seam(sequences, *each) for each in ((3, 60), (3, 1), (1, 1)))
     for count, (name, text) in enumerate(sequences.items()):
         if count % 1000 == 0:
@@ -152,6 +197,16 @@ def _starts_plainly(terms: Sequence[int]) -> bool:
     return not (any(bends[:4]) and any(bends[3:]))
 
 
+def _work(sandbox: Sandbox, terms: Sequence[int]) -> int | None:
+    """The steps that a program takes to give all the terms, if it does."""
+    work = 0
+    for n, term in enumerate(terms):
+        if sandbox([n]) != term:
+            return None
+        work += sandbox.spent
+    return work
+
+
 class _Seam:
     """Some sequences, with a row for each view of each."""
 
@@ -163,6 +218,8 @@ class _Seam:
         self.names: list[str] = []
         self.values, self.lengths = array("q"), array("q")
         self.failures = Counter[int]()
+        self.work: dict[int, int] = {}
+        """The steps of each solved sequence's program."""
 
     def add(self, name: str, terms: Sequence[int]) -> None:
         self.names.append(name)
@@ -192,16 +249,22 @@ class _Seam:
         for draft in searcher.drafts(find):
             python = searcher.python(draft.function, [0])
             sandbox = Sandbox(python, searcher.workers.check)
-            if all(sandbox([n]) == term for n, term in enumerate(terms)):
+            work = _work(sandbox, terms)
+            if work is not None:
                 self.solved[owner] = True
                 # A sum of differences gives way to a closed form, if one turns up.
                 summed = self.views[self.viewed[find.row]].differences
                 for row in range(*self.owners.searchsorted([owner, owner + 1])):
                     if not summed or self.views[self.viewed[row]].differences:
                         self.targets.retire(row)
-                yield Mined(
-                    self.names[owner], spell(draft.function), python, find.bits + draft.bits
-                )
+                answer = Answer(spell(draft.function), find.bits + draft.bits, work, find.lesson)
+                if work < self.work.get(owner, work + 1):
+                    self.work[owner] = work
+                    pairs = tuple(Example((n,), term) for n, term in enumerate(terms))
+                    searcher.record(
+                        self.names[owner], Examples(pairs, tuple(terms)), answer, True, soon=True
+                    )
+                    yield Mined(self.names[owner], answer.program, answer.bits, searcher, python)
                 return
         self.failures[find.row] += 1
         if self.failures[find.row] == ATTEMPTS:

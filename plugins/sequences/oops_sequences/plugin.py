@@ -1,6 +1,7 @@
 """The hooks."""
 
-from oops_search import Framer, InstructionSet, hookimpl
+from oops_search import Exercises, Framer, InstructionSet, hookimpl
+from oops_sequences.exercises import sequence
 from oops_sequences.framings import frame
 from oops_sequences.instructions import sequences
 
@@ -15,3 +16,8 @@ def oops_instruction_sets() -> list[InstructionSet]:
 @hookimpl
 def oops_framers() -> list[Framer]:
     return [Framer("sequences", frame)]
+
+
+@hookimpl
+def oops_exercises() -> list[Exercises]:
+    return [Exercises("sequences", sequence)]

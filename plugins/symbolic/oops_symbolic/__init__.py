@@ -13,7 +13,7 @@ def oops_instruction_sets() -> list[InstructionSet]:
 
 @hookimpl
 def oops_verifiers() -> list[Verifier]:
-    return [Verifier("string", strings.string_is_written)]
+    return [Verifier("string", strings.just_the_string_is_written, strings.string_is_written)]
 
 
 @hookimpl

@@ -48,12 +48,22 @@ class Target(State):
 def string_is_written(aux: AuxStack, target: Target) -> bool:
     """Ds holds the string, with at least one cell under it."""
     under = aux.size - target.length
-    if under < 1:
+    if under < 1 or not _ends_with_string(aux, target):
         return False
-    for i in range(target.length - 1, -1, -1):
+    return not (target.exact and aux[under] == target.symbols[0])
+
+
+def just_the_string_is_written(aux: AuxStack, target: Target) -> bool:
+    """Ds holds the string and nothing else."""
+    return aux.size == target.length and _ends_with_string(aux, target)
+
+
+def _ends_with_string(aux: AuxStack, target: Target) -> bool:
+    under = aux.size - target.length
+    for i in range(target.length - 1, -1, -1):  # noqa: SIM110 (Numba has no generator expressions)
         if aux.cells[under + i] != target.symbols[i]:
             return False
-    return not (target.exact and aux[under] == target.symbols[0])
+    return True
 
 
 def written(machine: Machine) -> list[int]:

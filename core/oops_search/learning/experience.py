@@ -1,0 +1,132 @@
+"""An experience in memory. What is added goes through to its file."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from oops_search.learning import needs
+from oops_search.learning.records import Lesson, Record
+from oops_search.learning.storage import Storage
+from oops_search.machine.dictionary import Dictionary
+from oops_search.machine.language import Language
+from oops_search.machine.words import Definition, called_by
+from oops_search.plugins.registry import Registry
+from oops_search.search.bias import Choice
+
+
+class Experience:
+    """It sees what other runs have added to the file up to the moment that it is opened.
+
+    `definitions` has the words, and the program of every solution. One that ships with its plugins
+    need not be `checked` against them.
+    """
+
+    def __init__(
+        self,
+        path: str | Path | None,
+        registry: Registry,
+        written: bool = True,
+        checked: bool = True,
+    ) -> None:
+        self.registry = registry
+        self.lasting = path is not None
+        self.storage = storage = Storage(path, written)
+        self.dictionary = cache(lambda key: Dictionary(self.language(key), self.definitions))
+        self._noted: set[object] = set()
+        try:
+            with storage.transaction(written=False):
+                self.definitions, self.records = storage.definitions(), storage.records()
+                self.choices, self.marks = storage.choices(), storage.marks()
+                self.needs, meanings = storage.needs(), storage.meanings()
+            if any(record.program not in self.definitions for record in self.records.values()):
+                raise storage.damaged("the program of a solution is missing")
+            if checked and needs.check(self, meanings) and written:
+                self._save(languages={language for language, _ in meanings})
+        except BaseException:
+            storage.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.storage.close()
+
+    def language(self, key: str) -> Language:
+        return self.registry.language(key.split("+"))
+
+    @property
+    def words(self) -> list[Definition]:
+        return [each for each in self.definitions.values() if not each.is_solution]
+
+    def solved(self) -> Iterator[Record]:
+        return (record for record in self.records.values() if record.solved)
+
+    def lessons(self) -> list[Lesson]:
+        """Oldest first. A thousand problems that one program solves teach no more than one."""
+        return list(dict.fromkeys(record.lesson for record in self.solved() if record.lesson.body))
+
+    def tokens(self) -> Counter[str]:
+        """Those of the lessons and the words: the description that compression shortens."""
+        bodies = [each.body for each in self.lessons()] + [each.body for each in self.words]
+        return Counter(" ".join(bodies).split())
+
+    def add(self, solutions: Iterable[tuple[Record, Definition]]) -> int:
+        """Commit those that beat what any run has stored, and count the newly solved."""
+        storage, count = self.storage, 0
+        with storage.transaction():
+            for record, program in solutions:
+                key = record.key
+                old = storage.records(key).get(key)
+                if old is None or record.beats(old):
+                    count += record.solved and not (
+                        key in self.records and self.records[key].solved
+                    )
+                    self.definitions.setdefault(program.name, program)
+                    self._put(record)
+        return count
+
+    def rewrite(self, words: Iterable[Definition], lessons: Mapping[Lesson, Lesson]) -> None:
+        """Commit new and reworded words, with the lessons that use them."""
+        storage, words = self.storage, list(words)
+        self.definitions |= {word.name: word for word in words}
+        with storage.transaction():
+            for word in words:
+                self._put_called(word.name)
+            storage.put_definitions(words, replace=True)
+            for key, record in list(self.records.items()):
+                if record.lesson in lessons and storage.records(key).get(key) == record:
+                    self._put(record._replace(lesson=lessons[record.lesson]))
+
+    def weigh(self, choices: Counter[Choice]) -> None:
+        self.choices = choices
+        if self.lasting:
+            with self.storage.transaction():
+                self.storage.put_choices(choices)
+
+    def mark(self, name: str, solved: int) -> None:
+        self.marks[name] = solved
+        with self.storage.transaction():
+            self.storage.put_mark(name, solved)
+
+    def _put(self, record: Record) -> None:
+        self.records[record.key] = record
+        self._put_called(f"{record.program} {record.lesson.body}")
+        self.storage.put_record(record)
+        if self.lasting and not record.examples:
+            self.storage.put_needs([needs.need(self.registry, needs.PROBLEM, record.name)], {})
+
+    def _put_called(self, text: str) -> None:
+        """The file gets its own copy of a starter's word, which a later release may not have."""
+        called = list(called_by(text, self.definitions))
+        self.storage.put_definitions(called)
+        for key in {each.language for each in called} - self._noted if self.lasting else ():
+            self.storage.put_needs(*needs.of_language(self.registry, self.language(key)))
+            self._noted.add(key)
+
+    def _save(self, languages: Iterable[str]) -> None:
+        with self.storage.transaction():
+            for key in sorted(languages):
+                self.storage.put_needs(*needs.of_language(self.registry, self.language(key)))

@@ -1,0 +1,138 @@
+"""What one run knows: when it learns from its experience, and what it then offers a search."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from time import perf_counter
+from typing import Self
+
+from oops_search.examples.model import Examples
+from oops_search.learning.compression import compress
+from oops_search.learning.experience import Experience
+from oops_search.learning.fitting import count_choices
+from oops_search.learning.reach import Reach
+from oops_search.learning.records import Lesson, Record, spell_examples
+from oops_search.learning.shelving import Shelver
+from oops_search.machine.language import Language
+from oops_search.machine.words import Definition
+from oops_search.plugins.registry import Registry
+from oops_search.search.bias import Choice, ContextBias
+from oops_search.search.loader import Guide
+from oops_search.search.settings import Prior, Settings
+
+PRIOR_SHARE = 1 / 4
+"""Of each phase, for the starting prior. Misleading experience thus costs at most 4 times the T."""
+MAX_LESSONS = 20_000
+"""Weights are fitted to so many of the latest lessons."""
+REFIT, RECOMPRESS = 1 / 200, 1 / 8
+"""The solutions must have grown by these parts, so that learning costs a fixed amount for each."""
+COMMIT_SECONDS = 0.1
+"""Solutions that come quicker than this share a transaction."""
+FITTED, COMPRESSED = "fitted", "compressed"
+
+
+class Learner:
+    """A `thorough` one serves searches of minutes, which can afford more to set them up."""
+
+    def __init__(self, settings: Settings, registry: Registry, thorough: bool = False) -> None:
+        self.learning = learning = settings.learning
+        self.thorough = thorough
+        self.experience = experience = Experience(settings.experience, registry)
+        self.starting = Counter[Choice]()
+        if not settings.fresh and (learning.weights or learning.compression):
+            for path in filter(None, (spec.starter for spec in registry.languages)):
+                with Experience(path, registry, written=False, checked=False) as starter:
+                    self.starting += starter.choices
+                    for word in starter.words:
+                        experience.definitions.setdefault(word.name, word)
+        self.solved = sum(1 for _ in experience.solved())
+        self._shelver = Shelver(experience, learning, 200 if thorough else 5)
+        self._guides = cache(self._guide)
+        self._waiting: list[tuple[Record, Definition]] = []
+        self._committed = -COMMIT_SECONDS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        with self.experience:
+            self.commit()
+
+    def record(self, record: Record, program: Definition, soon: bool = False) -> None:
+        """Commit a solution now, or `soon`: then the caller sees to it that `commit` follows."""
+        self._waiting.append((record, program))
+        self.commit(soon)
+
+    def commit(self, soon: bool = False) -> None:
+        if self._waiting and not (soon and perf_counter() < self._committed + COMMIT_SECONDS):
+            self.solved += self.experience.add(self._waiting)
+            self._waiting, self._committed = [], perf_counter()
+
+    def recall(self, examples: Examples) -> Iterator[tuple[Record, bool]]:
+        """The problems that begin as this one does, and whether each has no example beyond it."""
+        text = spell_examples(examples)
+        for record in self.experience.records.values() if self.learning.reuse else ():
+            within = text.startswith(record.examples)
+            if record.examples and (within or record.examples.startswith(text)):
+                yield record, within
+
+    def recall_problem(self, name: str | None, language: Language) -> Record | None:
+        """The record of a generated problem in a language, or without a name the latest one."""
+        records = reversed(self.experience.records.values()) if self.learning.reuse else ()
+        own = (r for r in records if not r.examples and r.lesson.language == language.key)
+        return next((record for record in own if name in (None, record.name)), None)
+
+    def guide(self, language: Language, prior: Prior) -> Guide | None:
+        """What has been learned for a language, if anything. It is the same until `learn`."""
+        if not language.typed:
+            return None
+        usual, weights = Prior(uniform=prior.uniform).weigh(language), prior.weigh(language)
+        changed = (n for n, weight in usual.items() if weights[n] != weight)
+        emphasis = ((language.spell([n]), weights[n] / (usual[n] or 1)) for n in changed)
+        return self._guides(language, tuple(emphasis))
+
+    @property
+    def unlearned(self) -> float:
+        """The part of the solutions that have come since the last `learn`."""
+        return 1 - self.experience.marks[FITTED] / self.solved if self.solved else 0
+
+    def learn(self, poll: Callable[[], None] = lambda: None) -> None:
+        """Compress and fit again, if enough is new."""
+        self.commit()
+        experience, learning = self.experience, self.learning
+        if not any((learning.weights, learning.reuse, learning.compression)):
+            return
+        if self.unlearned >= REFIT:
+            if (
+                learning.compression
+                and experience.marks[COMPRESSED] <= (1 - RECOMPRESS) * self.solved
+            ):
+                compress(experience, poll)
+                experience.mark(COMPRESSED, self.solved)
+            self.fit()
+
+    def fit(self) -> None:
+        experience = self.experience
+        by_language, choices = defaultdict[str, list[Lesson]](list), Counter[Choice]()
+        for lesson in experience.lessons()[-MAX_LESSONS:] if self.learning.weights else ():
+            by_language[lesson.language].append(lesson)
+        for key, lessons in by_language.items():
+            reach = Reach(experience, experience.language(key))
+            learned = (each for each in experience.definitions.values() if reach.has(each.name))
+            choices.update(count_choices(lessons, experience.dictionary(key), learned))
+        if self.learning.weights:
+            experience.weigh(choices)
+        experience.mark(FITTED, self.solved)
+        self._guides.cache_clear()
+
+    def _guide(self, language: Language, emphasis: tuple[tuple[str, float], ...]) -> Guide | None:
+        dropped = (name for name, factor in emphasis if not factor)
+        library = self._shelver.library(Reach(self.experience, language, dropped))
+        choices = (
+            self.experience.choices + self.starting if self.starting else self.experience.choices
+        )
+        if not (self.learning.weights and choices):
+            return Guide(library) if library.shelves else None
+        shelves = (shelf.symbol.name for shelf in library.shelves)
+        names = [*language.numbers, *map(str, language.constants), *shelves]
+        return Guide(library, ContextBias(choices, names, dict(emphasis), self.thorough))

@@ -1,0 +1,105 @@
+"""Chooses what a search may call, how likely each solution is, and which values to have ready."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import takewhile
+
+import numpy as np
+
+from oops_search.errors import InputError
+from oops_search.export.sandbox import Sandbox
+from oops_search.learning.experience import Experience
+from oops_search.learning.reach import Reach
+from oops_search.learning.records import Record, is_sequence
+from oops_search.learning.verifying import python_of
+from oops_search.machine.values import INT
+from oops_search.machine.words import SOLUTION
+from oops_search.search.library import Library
+from oops_search.search.settings import Learning
+
+UNTRIED = 0.5
+"""The share of the calls that is spread over all solutions, whether or not any has called them."""
+OFTEN = 3
+VALUES = 1024
+VALUE_STEPS = 200_000
+"""A solution that is called often has so many values worked out, as far as so many steps go."""
+
+
+class Shelver:
+    """`cached` is how many solutions may have their values worked out."""
+
+    def __init__(self, experience: Experience, learning: Learning, cached: int) -> None:
+        self.experience = experience
+        self.learning = learning
+        self.cached = cached
+        self.values: dict[str, Sequence[int]] = {}
+        self._extended: set[str] = set()
+
+    def library(self, reach: Reach) -> Library:
+        experience = self.experience
+        usable = [each for each in experience.definitions.values() if reach.has(each.name)]
+        offered = {
+            each.name: 1.0 for each in usable if self.learning.compression and not each.is_solution
+        }
+        if self.learning.reuse:
+            records = [record for record in experience.solved() if reach.has(record.program)]
+            calls = Counter(
+                {k: n for k, n in experience.tokens().items() if k.startswith(SOLUTION)}
+            )
+            offered |= _weights(records, calls)
+            self._cache(records, calls)
+        return Library(reach.language, usable if offered else (), offered, self.values)
+
+    def _cache(self, records: Sequence[Record], calls: Counter[str]) -> None:
+        for record in records:
+            if (
+                record.program not in self.values
+                and is_sequence(record.examples)
+                and not record.offset
+            ):
+                terms = takewhile(
+                    lambda t: len(t) < 19 and t != "?", record.examples[:-1].split(",")
+                )
+                self.values[record.program] = np.array(list(terms), np.int64)  # type: ignore[assignment]
+        for name, count in calls.most_common(self.cached):
+            program = self.experience.definitions[name]
+            if (
+                count >= OFTEN
+                and name not in self._extended
+                and program.takes == program.gives == (INT,)
+            ):
+                self._extended.add(name)
+                # A program with effects has no Python, and no values to remember.
+                if self.experience.dictionary(program.language).is_formula(program):
+                    with suppress(InputError):
+                        known = list(self.values.get(name, ()))
+                        sandbox = Sandbox(python_of(self.experience, program))
+                        self.values[name] = [*known, *_values(sandbox, len(known))]
+
+
+def _weights(records: Sequence[Record], calls: Counter[str]) -> dict[str, float]:
+    """Solutions that were called are likelier to be again, and short ones likelier than long ones.
+
+    Those with one lesson differ little, so each counts for much less than the one before.
+    """
+    alike = Counter[str]()
+    spread: dict[str, float] = {}
+    for record in sorted(records, key=lambda record: record.bits):
+        alike[record.lesson.body] += 1
+        spread.setdefault(
+            record.program, alike[record.lesson.body] ** -2 / math.sqrt(len(alike) + 10)
+        )
+    total = UNTRIED * (1 + calls.total()) / (1 - UNTRIED) / (sum(spread.values()) or 1)
+    return {name: weight * total + calls[name] for name, weight in spread.items()}
+
+
+def _values(sandbox: Sandbox, first: int) -> Iterator[int]:
+    left = VALUE_STEPS
+    for n in range(first, VALUES):
+        value = sandbox([n], left)
+        if not isinstance(value, int) or abs(value) >= 2**63:
+            return
+        left -= sandbox.spent
+        yield value
