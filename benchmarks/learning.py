@@ -119,7 +119,8 @@ def lists(data, modes, seconds=10):
         mean = statistics.geometric_mean(plain[name] / max(steps[name], 1) for name in both)
         yield (
             f"... {mode}",
-            f"{len(steps)} right; steps on the {len(both)} that both solve: {total:.1f}× fewer in all, {mean:.1f}× in the geometric mean",
+            f"{len(steps)} right; steps on the {len(both)} that both solve: "
+            f"{total:.1f}× fewer in all, {mean:.1f}× in the geometric mean",
         )
 
 
@@ -133,7 +134,7 @@ def mine(data, modes, seconds=600):
         def note(progress, marks=marks, history=history):
             if marks and progress.seconds >= marks[-1]:
                 history[marks.pop()] = progress.task.split()[0]
-            if int(progress.seconds) % 20 == 0:
+            if int(progress.seconds) % 30 == 0 and progress.seconds % 1 < 0.15:
                 print(progress, file=sys.stderr)
 
         result = mine_file(

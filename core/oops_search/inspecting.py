@@ -1,7 +1,7 @@
 """`show` and `compress`: look into an experience, and rewrite it more compactly."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -91,15 +91,15 @@ def _word(
 
 def _weights(experience: Experience) -> dict[str, dict[str, float]]:
     """How often each token was taken when it could be, in each domain, the commonest first."""
-    taken, menus = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    taken, menus, offered = (defaultdict[tuple[str, str], float](float) for _ in range(3))
     for choice, count in experience.choices.items():
         taken[choice.domain, choice.token] += count
         menus[choice.domain, choice.menu] += count
-    offered = Counter[tuple[str, str]]()
     for (domain, menu), count in menus.items():
-        offered.update({(domain, token): count for token in menu.split()})
+        for token in menu.split():
+            offered[domain, token] += count
     weights: dict[str, dict[str, float]] = {}
-    for (domain, token), count in taken.most_common():
+    for (domain, token), count in sorted(taken.items(), key=lambda item: -item[1]):
         weights.setdefault(domain, {})[token] = count / max(offered[domain, token], count)
     return weights
 

@@ -5,7 +5,7 @@ import builtins
 import math
 import re
 from collections.abc import Callable, Iterable, Sized
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType, SimpleNamespace
 from typing import Any
 
@@ -13,28 +13,35 @@ from oops_search.examples.model import Example, Value, has_flags
 from oops_search.machine.interpreter import FAULTS
 from oops_search.machine.parts import OutOfTime
 from oops_search.machine.state import require
-from oops_search.machine.values import bounded, expect_power
+from oops_search.machine.values import EXACT_BITS, bounded, expect_power
 
 STEPS = 2_000_000
 """The default budget of one call, in turns of loops: a fraction of a second."""
-STRETCH = 1000
+STRETCH = 20_000
 """Steps between polls."""
+MAX_MEMO = 1 << 19
+Memo = dict[object, Any]
 _GROWTH = {ast.Mult: "times", ast.Pow: "power", ast.LShift: "shift"}
 
 
 class Sandbox:
     """The function `f` of some source. A call gives None if it fails or runs out of steps.
 
-    `poll` is called often, and may raise an exception to stop a call.
+    `poll` is called often, and may raise an exception to stop a call. Sandboxes that share a
+    `memo` work out each value of an earlier solution only once between them.
     """
 
-    def __init__(self, source: str, poll: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, source: str, poll: Callable[[], None] = lambda: None, memo: Memo | None = None
+    ) -> None:
         self.source = source
         self.poll = poll
         self.steps = self.left = 0
         space: dict[str, Any] = {"_meter": self, "range": self.range}
         for definition in re.split(r"\n\n\n(?=def |@)", source):
             exec(_compiled(definition), space)
+            if memo is not None:
+                space["functools"] = SimpleNamespace(cache=partial(_remembered, memo))
         space["math"] = SimpleNamespace(
             **vars(math) | {"comb": self.comb, "prod": self.prod, "lcm": self.lcm}
         )
@@ -79,10 +86,11 @@ class Sandbox:
         return numbers
 
     def times(self, x: Any, y: Any) -> Any:
-        if isinstance(x, list) or isinstance(y, list):
-            self.spend(max(0, len(x) * y if isinstance(x, list) else x * len(y)))
+        if type(x) is list or type(y) is list:
+            self.spend(max(0, len(x) * y if type(x) is list else x * len(y)))
             return x * y
-        return bounded(x * y)
+        z = x * y
+        return z if z.bit_length() <= EXACT_BITS else bounded(z)
 
     def power(self, x: int, y: int) -> int:
         require(y >= 0)
@@ -105,6 +113,20 @@ class Sandbox:
         for factor in factors:
             result = bounded(result * factor)
         return result
+
+
+def _remembered(memo: Memo, function: Callable[..., Any]) -> Callable[..., Any]:
+    """A solution's name is a hash of its program."""
+
+    def call(*arguments: object) -> Any:
+        if (value := memo.get(key := (name, arguments))) is None:
+            if len(memo) >= MAX_MEMO:
+                memo.clear()
+            value = memo[key] = function(*arguments)
+        return value
+
+    name = function.__name__
+    return call
 
 
 @lru_cache(maxsize=1 << 13)

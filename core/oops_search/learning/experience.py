@@ -13,7 +13,7 @@ from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.language import Language
 from oops_search.machine.words import Definition, called_by
 from oops_search.plugins.registry import Registry
-from oops_search.search.bias import Choice
+from oops_search.search.bias import Choices
 
 
 class Experience:
@@ -100,7 +100,7 @@ class Experience:
                 if record.lesson in lessons and storage.records(key).get(key) == record:
                     self._put(record._replace(lesson=lessons[record.lesson]))
 
-    def weigh(self, choices: Counter[Choice]) -> None:
+    def weigh(self, choices: Choices) -> None:
         self.choices = choices
         if self.lasting:
             with self.storage.transaction():

@@ -1,25 +1,28 @@
 """Counts the choices that lessons are made of, for `search.bias` to estimate from."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
 from oops_search.learning.records import CALLS, Lesson
 from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.instruction import Token
 from oops_search.machine.rules import Context, Kinds, Place
-from oops_search.machine.words import Definition
-from oops_search.search.bias import NUMBER, Choice, History, remember, situation
+from oops_search.machine.words import SOLUTION, Definition
+from oops_search.search.bias import NUMBER, Choice, Choices, History, remember, situation
 from oops_search.search.library import symbol_name
 
 IN_WORDS = "words"
+_PARTICULARS = re.compile(rf"(?<!\S)(-?[0-9]+|{SOLUTION}\w+)")
 
 
 def count_choices(
-    lessons: Iterable[Lesson], dictionary: Dictionary, learned: Iterable[Definition]
-) -> Counter[Choice]:
+    lessons: Sequence[Lesson], dictionary: Dictionary, learned: Iterable[Definition]
+) -> Choices:
     """The lessons are of one language, which can use the `learned` words and solutions.
 
+    Lessons that differ only in their numbers and calls count as one.
     The body of each of its words is a lesson too, so that what a word hides is not forgotten.
     """
     language = dictionary.language
@@ -46,7 +49,7 @@ def count_choices(
         )
         return places(place.after(token)), symbol, *view(place.context, place.stack, offers)
 
-    def count(lesson: Lesson, holes: Mapping[str, Token]) -> None:
+    def count(lesson: Lesson, holes: Mapping[str, Token], weight: float = 1) -> None:
         place = places(Place(Context(lesson.signature.takes, lesson.signature.gives)))
         history: History = ()
         for name in lesson.body.split():
@@ -54,14 +57,16 @@ def count_choices(
                 place, history = places(place.after(holes[name])), ()
             else:
                 place, symbol, where, menu = step(place, name, lesson.offers)
-                choices[Choice(lesson.domain, where, " ".join(history), menu, symbol)] += 1
+                choices[Choice(lesson.domain, where, " ".join(history), menu, symbol)] += weight
                 history = remember(history, symbol)
 
     # With one object for each place, the caches need not compare them.
     places: Callable[[Place], Place] = cache(lambda place: place)
-    choices = Counter[Choice]()
-    for lesson in lessons:
-        count(lesson, {})
+    choices = defaultdict[Choice, float](float)
+    skeletons = [(each.domain, _PARTICULARS.sub("", each.body)) for each in lessons]
+    alike = Counter(skeletons)
+    for lesson, skeleton in zip(lessons, skeletons, strict=True):
+        count(lesson, {}, 1 / alike[skeleton])
     for word in words.values():
         if word.language == language.key:
             count(Lesson(IN_WORDS, word.language, word.body, word.type), word.holes)

@@ -1,6 +1,6 @@
 """What one run knows: when it learns from its experience, and what it then offers a search."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from time import perf_counter
@@ -16,7 +16,7 @@ from oops_search.learning.shelving import Shelver
 from oops_search.machine.language import Language
 from oops_search.machine.words import Definition
 from oops_search.plugins.registry import Registry
-from oops_search.search.bias import Choice, ContextBias
+from oops_search.search.bias import Choices, ContextBias, merged
 from oops_search.search.loader import Guide
 from oops_search.search.settings import Prior, Settings
 
@@ -38,11 +38,11 @@ class Learner:
         self.learning = learning = settings.learning
         self.thorough = thorough
         self.experience = experience = Experience(settings.experience, registry)
-        self.starting = Counter[Choice]()
+        self.starting: list[Choices] = []
         if not settings.fresh and (learning.weights or learning.compression):
             for path in filter(None, (spec.starter for spec in registry.languages)):
                 with Experience(path, registry, written=False, checked=False) as starter:
-                    self.starting += starter.choices
+                    self.starting.append(starter.choices)
                     for word in starter.words:
                         experience.definitions.setdefault(word.name, word)
         self.solved = sum(1 for _ in experience.solved())
@@ -113,24 +113,22 @@ class Learner:
 
     def fit(self) -> None:
         experience = self.experience
-        by_language, choices = defaultdict[str, list[Lesson]](list), Counter[Choice]()
+        by_language, choices = defaultdict[str, list[Lesson]](list), []
         for lesson in experience.lessons()[-MAX_LESSONS:] if self.learning.weights else ():
             by_language[lesson.language].append(lesson)
         for key, lessons in by_language.items():
             reach = Reach(experience, experience.language(key))
             learned = (each for each in experience.definitions.values() if reach.has(each.name))
-            choices.update(count_choices(lessons, experience.dictionary(key), learned))
+            choices.append(count_choices(lessons, experience.dictionary(key), learned))
         if self.learning.weights:
-            experience.weigh(choices)
+            experience.weigh(merged(choices))
         experience.mark(FITTED, self.solved)
         self._guides.cache_clear()
 
     def _guide(self, language: Language, emphasis: tuple[tuple[str, float], ...]) -> Guide | None:
         dropped = (name for name, factor in emphasis if not factor)
         library = self._shelver.library(Reach(self.experience, language, dropped))
-        choices = (
-            self.experience.choices + self.starting if self.starting else self.experience.choices
-        )
+        choices = merged([self.experience.choices, *self.starting])
         if not (self.learning.weights and choices):
             return Guide(library) if library.shelves else None
         shelves = (shelf.symbol.name for shelf in library.shelves)

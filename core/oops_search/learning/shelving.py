@@ -21,6 +21,8 @@ from oops_search.search.settings import Learning
 
 UNTRIED = 0.5
 """The share of the calls that is spread over all solutions, whether or not any has called them."""
+CALL_BITS = 7
+"""A call takes so many bits, and more to pick its solution. A shorter program is just written."""
 OFTEN = 3
 VALUES = 1024
 VALUE_STEPS = 200_000
@@ -86,7 +88,8 @@ def _weights(records: Sequence[Record], calls: Counter[str]) -> dict[str, float]
     """
     alike = Counter[str]()
     spread: dict[str, float] = {}
-    for record in sorted(records, key=lambda record: record.bits):
+    worthwhile = (r for r in records if r.bits > CALL_BITS + math.log2(len(records)))
+    for record in sorted(worthwhile, key=lambda record: record.bits):
         alike[record.lesson.body] += 1
         spread.setdefault(
             record.program, alike[record.lesson.body] ** -2 / math.sqrt(len(alike) + 10)

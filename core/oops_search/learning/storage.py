@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from oops_search.errors import InputError
 from oops_search.learning.records import Lesson, Record
 from oops_search.machine.words import Definition, parse_type
-from oops_search.search.bias import Choice
+from oops_search.search.bias import Choice, Choices
 from oops_search.search.settings import Cost
 
 FORMAT = 1
@@ -36,7 +36,7 @@ CREATE TABLE solutions (
 CREATE TABLE menus (id INTEGER PRIMARY KEY, tokens TEXT);
 CREATE TABLE choices (
     domain TEXT, situation TEXT, history TEXT, menu INTEGER REFERENCES menus, token TEXT,
-    count INTEGER CHECK (count > 0));
+    count REAL CHECK (count > 0));
 CREATE TABLE marks (name TEXT PRIMARY KEY, solved INTEGER)
 """
 _COLUMNS = (
@@ -99,10 +99,10 @@ class Storage:
         rows = self._checked("solutions", *(("WHERE key = ?", key) if key else ()))
         return {r[0]: Record._make((*r[1:10], Lesson(*r[10:15]), Cost(*r[15:]))) for r in rows}
 
-    def choices(self) -> Counter[Choice]:
+    def choices(self) -> Choices:
         menus = dict(self.db.execute("SELECT * FROM menus"))
         rows = self.db.execute("SELECT * FROM choices ORDER BY rowid")
-        return Counter({Choice(d, s, h, menus.get(m, ""), t): n for d, s, h, m, t, n in rows})
+        return {Choice(d, s, h, menus.get(m, ""), t): n for d, s, h, m, t, n in rows}
 
     def needs(self) -> list[Need]:
         return list(map(Need._make, self.db.execute("SELECT * FROM needs ORDER BY rowid")))
@@ -128,7 +128,7 @@ class Storage:
         plain = (value if isinstance(value, str) else value + 0 for value in values)
         self.db.execute(_PUT_RECORD, _summed(*plain))
 
-    def put_choices(self, choices: Mapping[Choice, int]) -> None:
+    def put_choices(self, choices: Choices) -> None:
         menus = {menu: n for n, menu in enumerate(dict.fromkeys(each.menu for each in choices))}
         self.db.execute("DELETE FROM choices")
         self.db.execute("DELETE FROM menus")

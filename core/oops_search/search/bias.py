@@ -5,6 +5,7 @@ Each rate is drawn toward that of a wider context, and the widest toward the pri
 was never on offer, such as a new domain's, keeps its prior probability.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -24,9 +25,9 @@ ORDER = 3
 """So many previous tokens count."""
 NUMBER = "#"
 """Stands for any number that the examples suggested."""
-DOUBT = 4.0
+DOUBT = 5.0
 """A wider context counts as so many choices, for each token that the narrower one has seen."""
-FLOOR = 1 / 8
+FLOOR = 1 / 16
 """The least part of its prior that a token keeps, after few choices. It falls as they grow."""
 CHOICES_PER_CONTEXT = 25_000
 """Out of so many choices, a context must have one to be worth its row in the tables."""
@@ -40,6 +41,17 @@ class Choice(NamedTuple):
     history: str
     menu: str
     token: str
+
+
+Choices = Mapping[Choice, float]
+"""How often each was made."""
+
+
+def merged(parts: Iterable[Choices]) -> Choices:
+    total = defaultdict[Choice, float](float)
+    for choice, count in (pair for part in parts for pair in part.items()):
+        total[choice] += count
+    return total
 
 
 def situation(context: Context, stack: Kinds) -> str:
@@ -74,7 +86,7 @@ class ContextBias:
 
     def __init__(
         self,
-        choices: Mapping[Choice, int],
+        choices: Choices,
         names: Sequence[str],
         emphasis: Mapping[str, float] = {},
         thorough: bool = False,
@@ -116,7 +128,7 @@ class ContextBias:
         seen = [self._evidence[row] for row in rows]
         return [row if seen.index(seen[i]) == i else 0 for i, row in enumerate(rows)]
 
-    def _count(self, choices: Mapping[Choice, int]) -> None:
+    def _count(self, choices: Choices) -> None:
         """Tabulate each context as a step from the wider one: rate = kept * rate + taken."""
         keys: dict[Key | None, int] = {None: 0}
         menus: dict[str, int] = {}

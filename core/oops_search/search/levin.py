@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import sys
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -26,6 +27,8 @@ SHORT_QUOTA = 100_000
 BACKLOG = 1000
 """Threads wait while so many candidates have not been collected."""
 HEARTBEAT = 0.1
+SWITCH_INTERVAL = 0.0005
+"""A thread needs the GIL after each candidate, and would wait 5 ms for one that is checking."""
 LAST_PHASE = 1000
 """T doubles so many times, which ends the search of a language that has only so many programs."""
 
@@ -58,9 +61,12 @@ class Workers:
         self._workspaces: WeakKeyDictionary[Tree, list[Memory]] = WeakKeyDictionary()
 
     def __enter__(self) -> Self:
+        self._interval = sys.getswitchinterval()
+        sys.setswitchinterval(min(self._interval, SWITCH_INTERVAL))
         return self
 
     def __exit__(self, *failure: object) -> None:
+        sys.setswitchinterval(self._interval)
         self._pool.shutdown()
 
     @property

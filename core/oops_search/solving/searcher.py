@@ -29,7 +29,7 @@ STARTUP = 50
 FIRST_BITS = 10
 """A search starts once it can reach programs of this length, as setting it up takes some time."""
 CONSTANT_WEIGHT = 3
-FRUITFUL = 0.06
+FRUITFUL = 0.1
 """A round that adds this part to the solutions is followed by another of the same length."""
 LEARNING_PHASE = 2**19
 """For each solution, learning takes about as long as a search with this T."""

@@ -16,7 +16,7 @@ from oops_search.learning.learner import Learner
 from oops_search.plugins.registry import Plugin
 from oops_search.results import Progress
 from oops_search.search.levin import Workers
-from oops_search.search.settings import Settings
+from oops_search.search.settings import Learning, Settings
 from oops_search.solving.vocabulary import Vocabulary
 from oops_search.training.sequence import ExamplesStage, TrainingSequence
 from oops_search.training.trainer import Trainer, TrainingResult
@@ -39,7 +39,10 @@ def make_starter(
     if Path(path).exists():
         raise InputError(f"{path} exists, and will not be overwritten")
     vocabulary = Vocabulary.choose(language, plugins=plugins)
-    settings = evolve(settings or Settings(), experience=None, fresh=True)
+    # Without reuse, no word can call an answer.
+    settings = evolve(
+        settings or Settings(), learning=Learning(reuse=False), experience=None, fresh=True
+    )
     sequence = TrainingSequence([*_exercises(vocabulary, count)], False, LAST_RATION)
     with (
         Experience(path, vocabulary.registry) as starter,

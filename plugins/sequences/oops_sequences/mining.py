@@ -45,7 +45,9 @@ MAX_ROW = 64
 MIN_ROW = 4
 LONG = 10
 """A sequence with so many terms of moderate size can spare its first few for the sake of shifts."""
-ATTEMPTS = 6
+FEW_STEPS, MOST_STEPS = 200_000, 4_000_000
+"""For checking a program on all terms. It grows with the phase, so that checks stay cheap."""
+ATTEMPTS = 8
 """A row is given up when so many programs have matched it and then failed on other terms."""
 
 
@@ -197,11 +199,11 @@ def _starts_plainly(terms: Sequence[int]) -> bool:
     return not (any(bends[:4]) and any(bends[3:]))
 
 
-def _work(sandbox: Sandbox, terms: Sequence[int]) -> int | None:
-    """The steps that a program takes to give all the terms, if it does."""
+def _work(sandbox: Sandbox, terms: Sequence[int], steps: int) -> int | None:
+    """The steps that a program takes to give all the terms, if it does within so many."""
     work = 0
     for n, term in enumerate(terms):
-        if sandbox([n]) != term:
+        if sandbox([n], steps - work) != term:
             return None
         work += sandbox.spent
     return work
@@ -217,7 +219,10 @@ class _Seam:
         self.views = views(start)
         self.names: list[str] = []
         self.values, self.lengths = array("q"), array("q")
+        self.memo: dict[object, object] = {}
         self.failures = Counter[int]()
+        self.too_few: dict[int, int] = {}
+        """The steps that a check ran out of. Until there are far more, only quick ones are made."""
         self.work: dict[int, int] = {}
         """The steps of each solved sequence's program."""
 
@@ -246,10 +251,13 @@ class _Seam:
 
     def consider(self, find: Find, searcher: Searcher) -> Iterator[Mined]:
         owner, terms = self.owners[find.row], self._terms(find.row)
+        steps = min(max(2 ** int(searcher.reach - 11), FEW_STEPS), MOST_STEPS)
+        if steps < 8 * self.too_few.get(owner, 0):
+            steps = FEW_STEPS // 4
         for draft in searcher.drafts(find):
             python = searcher.python(draft.function, [0])
-            sandbox = Sandbox(python, searcher.workers.check)
-            work = _work(sandbox, terms)
+            sandbox = Sandbox(python, searcher.workers.check, self.memo)
+            work = _work(sandbox, terms, steps)
             if work is not None:
                 self.solved[owner] = True
                 # A sum of differences gives way to a closed form, if one turns up.
@@ -266,6 +274,9 @@ class _Seam:
                     )
                     yield Mined(self.names[owner], answer.program, answer.bits, searcher, python)
                 return
+            if sandbox.left < 0:
+                self.too_few[owner] = max(steps, self.too_few.get(owner, 0))
+                break
         self.failures[find.row] += 1
         if self.failures[find.row] == ATTEMPTS:
             self.targets.retire(find.row)
