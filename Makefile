@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint starter
 
 demo: .venv/installed
 	$(BIN)/oops train paper
@@ -13,6 +13,11 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+starter: .venv/installed
+	rm -f build/starter.db && mkdir -p build
+	$(BIN)/oops starter build/starter.db
+	mv build/starter.db plugins/typed/oops_typed/starter.db
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'

@@ -77,7 +77,9 @@ def test_words(program, top, steps):
 )
 def test_tokens(program, stack):
     loader = loader_for(CLASSIC, "hanoi", program)
-    ended = run_plain(loader.load(evolve(task("hanoi", 1), inputs=[])), 1000)
+    ended = run_plain(
+        loader.load(evolve(task("hanoi", 1), inputs=[], state=task("hanoi", 1).state[:1])), 1000
+    )
     assert (ended.verdict, ended.machine[DataStack].contents()) == ("ended", stack)
 
 

@@ -30,8 +30,9 @@ from oops_search.solving.solution import Explanation, Solution
 from oops_search.solving.solver import solve
 from oops_search.solving.strands import Find
 from oops_search.solving.vocabulary import Vocabulary
+from oops_search.training.attempts import StageResult
 from oops_search.training.starter import make_starter
-from oops_search.training.trainer import StageResult, TrainingResult, train
+from oops_search.training.trainer import TrainingResult, train
 
 __all__ = [
     "INT",

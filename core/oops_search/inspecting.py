@@ -109,7 +109,8 @@ def compress(path: str | Path, plugins: Iterable[Plugin] = ()) -> Compression:
     registry = Registry(plugins)
     with Experience(path, registry, written=False):  # Only a search may make a new file.
         pass
-    with Learner(Settings(experience=path, fresh=True), registry) as learner:
+    learner = Learner(Settings(experience=path, fresh=True), registry)
+    with learner.experience:
         result = compression.compress(learner.experience)
         learner.experience.mark(COMPRESSED, learner.solved)
         learner.fit()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from attrs import frozen
 
@@ -70,13 +71,16 @@ def run(
 ) -> RunResult:
     """Run a program on a task such as `hanoi:5`. `frozen` gives the discovered programs, in order.
 
-    `language` is a name, or names of instruction sets joined by `+`; by default, the problem's own.
+    `language` is a name, or names of instruction sets joined by `+`. By default it is the problem's
+    own, or else the first that has the program's tokens.
     """
     registry = Registry(plugins)
     problem, case = _task(task, registry)
-    spoken = registry.language(language or problem.language)
-    if language is None:
-        _suggest_language(program, spoken, registry)
+    spoken = (
+        registry.language(language)
+        if language
+        else _language_of(program, problem.language, registry)
+    )
     engine = registry.engine(spoken, [problem.verifier])
     store = Store.of(spoken)
     for text in frozen:
@@ -119,18 +123,13 @@ def _task(text: str, registry: Registry) -> tuple[Problem, Case]:
     return problem, problem.task(int(size))
 
 
-def _suggest_language(text: str, usual: Language, registry: Registry) -> None:
-    def parses(name: str) -> bool:
-        try:
-            registry.language(name).parse(text)
-        except InputError:
-            return False
-        return True
-
-    if not parses(usual.name) and (other := next(filter(parses, registry.languages.names()), None)):
-        raise InputError(
-            f"the task's language is {usual.name}; for this program add --language {other}"
-        )
+def _language_of(text: str, usual: str, registry: Registry) -> Language:
+    """The problem's own language, unless only another has all the program's tokens."""
+    for name in (usual, *registry.languages.names()):
+        with suppress(InputError):
+            (language := registry.language(name)).parse(text)
+            return language
+    return registry.language(usual)
 
 
 def _parse(text: str, language: Language, case: Case) -> Program:

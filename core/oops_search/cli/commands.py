@@ -136,7 +136,7 @@ def run(
         str | None,
         Option(
             metavar="NAME",
-            help="A language, or instruction sets joined by +.  [default: the task's]",
+            help="A language, or instruction sets joined by +.  [default: one that fits]",
         ),
     ] = None,
     trace: Annotated[bool, Option("--trace", help="Show the stacks after each token.")] = False,
@@ -196,7 +196,7 @@ def compress(
 @app.command()
 def starter(
     file: Annotated[Path, Argument(help="A new file.")],
-    count: Annotated[int, Option(metavar="N", min=1, help="Exercises from each plugin.")] = 200,
+    count: Annotated[int, Option(metavar="N", min=1, help="Exercises from each plugin.")] = 150,
     language: Language = "typed",
     time: Time = None,
     jobs: Jobs = None,

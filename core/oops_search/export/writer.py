@@ -4,9 +4,9 @@ import ast
 import builtins
 import inspect
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from oops_search.export.recipes import Recipe, recipe_of_helper, recipes_of
 from oops_search.export.tidy import number, tidy
@@ -24,6 +24,8 @@ _KIN = ("ijklm", "abcdeuvw", "xyztuvw", "ghpq")
 """When a name is taken, the next of its kin stands in."""
 _UNCERTAIN = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.SetComp)
 """What lies inside these may run any number of times."""
+_solutions = WeakKeyDictionary[Dictionary, dict[str, tuple[set[str], list[str]]]]()
+"""Those that have been written, as many programs call the same ones."""
 
 
 def to_python(dictionary: Dictionary, function: Function, parameters: Sequence[str]) -> str:
@@ -44,7 +46,6 @@ def _write(
     return module.imports, list(dict.fromkeys([*module.solutions, *own]))
 
 
-@lru_cache(maxsize=1 << 16)
 def _solution(dictionary: Dictionary, called: Definition) -> tuple[set[str], list[str]]:
     """An earlier solution as a function of its own. One of numbers remembers its values."""
     function = to_function(dictionary.write_out(dictionary.tree(called)), len(called.takes))
@@ -86,7 +87,10 @@ class _Module:
         instruction = self.dictionary.lookup(term.name)
         values = [self.write(argument, scope, before) for argument in term.arguments]
         if isinstance(instruction, Definition):
-            imports, functions = _solution(self.dictionary, instruction)
+            written = _solutions.setdefault(self.dictionary, {})
+            if term.name not in written:
+                written[term.name] = _solution(self.dictionary, instruction)
+            imports, functions = written[term.name]
             self.imports |= imports
             self.solutions += functions
             return ast.Call(ast.Name(instruction.name), values, [])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -34,7 +35,8 @@ class Experience:
         self.lasting = path is not None
         self.storage = storage = Storage(path, written)
         self.dictionary = cache(lambda key: Dictionary(self.language(key), self.definitions))
-        self._noted: set[object] = set()
+        self._languages: set[str] = set()
+        self._needs_of = cache(lambda key: needs.of_language(registry, self.language(key)))
         try:
             with storage.transaction(written=False):
                 self.definitions, self.records = storage.definitions(), storage.records()
@@ -43,7 +45,8 @@ class Experience:
             if any(record.program not in self.definitions for record in self.records.values()):
                 raise storage.damaged("the program of a solution is missing")
             if checked and needs.check(self, meanings) and written:
-                self._save(languages={language for language, _ in meanings})
+                with self._change():
+                    self._languages = {language for language, _ in meanings}
         except BaseException:
             storage.close()
             raise
@@ -76,7 +79,7 @@ class Experience:
     def add(self, solutions: Iterable[tuple[Record, Definition]]) -> int:
         """Commit those that beat what any run has stored, and count the newly solved."""
         storage, count = self.storage, 0
-        with storage.transaction():
+        with self._change():
             for record, program in solutions:
                 key = record.key
                 old = storage.records(key).get(key)
@@ -92,7 +95,7 @@ class Experience:
         """Commit new and reworded words, with the lessons that use them."""
         storage, words = self.storage, list(words)
         self.definitions |= {word.name: word for word in words}
-        with storage.transaction():
+        with self._change():
             for word in words:
                 self._put_called(word.name)
             storage.put_definitions(words, replace=True)
@@ -122,11 +125,13 @@ class Experience:
         """The file gets its own copy of a starter's word, which a later release may not have."""
         called = list(called_by(text, self.definitions))
         self.storage.put_definitions(called)
-        for key in {each.language for each in called} - self._noted if self.lasting else ():
-            self.storage.put_needs(*needs.of_language(self.registry, self.language(key)))
-            self._noted.add(key)
+        self._languages |= {each.language for each in called}
 
-    def _save(self, languages: Iterable[str]) -> None:
+    @contextmanager
+    def _change(self) -> Iterator[None]:
+        """A transaction, which also notes what the `_languages` of its programs need and mean."""
         with self.storage.transaction():
-            for key in sorted(languages):
-                self.storage.put_needs(*needs.of_language(self.registry, self.language(key)))
+            self._languages = set()
+            yield
+            for key in sorted(self._languages) if self.lasting else ():
+                self.storage.put_needs(*self._needs_of(key))

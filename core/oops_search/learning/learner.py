@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from time import perf_counter
 from typing import Self
@@ -26,6 +27,7 @@ MAX_LESSONS = 20_000
 """Weights are fitted to so many of the latest lessons."""
 REFIT, RECOMPRESS = 1 / 200, 1 / 8
 """The solutions must have grown by these parts, so that learning costs a fixed amount for each."""
+QUICK_TO_LEARN = 2000
 COMMIT_SECONDS = 0.1
 """Solutions that come quicker than this share a transaction."""
 FITTED, COMPRESSED = "fitted", "compressed"
@@ -52,6 +54,9 @@ class Learner:
         self._committed = -COMMIT_SECONDS
 
     def __enter__(self) -> Self:
+        # A run that was killed has left solutions that nothing has learned from.
+        if self.solved <= QUICK_TO_LEARN:
+            self.learn()
         return self
 
     def __exit__(self, *failure: object) -> None:
@@ -110,6 +115,12 @@ class Learner:
                 compress(experience, poll)
                 experience.mark(COMPRESSED, self.solved)
             self.fit()
+
+    def finish(self) -> None:
+        """Learn for the sake of later runs. Ctrl-C cuts that short, and loses no result."""
+        if self.experience.lasting:
+            with suppress(KeyboardInterrupt):
+                self.learn()
 
     def fit(self) -> None:
         experience = self.experience

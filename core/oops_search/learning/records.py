@@ -83,7 +83,7 @@ class Record(NamedTuple):
 def spell_examples(examples: Examples) -> str:
     """Text that further examples only add to: terms with commas, or a line for each example."""
     if examples.terms is not None:
-        return "".join(f"{'?' if term is None else term}," for term in examples.terms)
+        return "".join(f"{'?' if term is None else term},".lower() for term in examples.terms)
     return "".join(f"{json.dumps([*each.inputs, each.output])}\n" for each in examples.pairs)
 
 
@@ -97,6 +97,6 @@ def parse_examples(text: str, offset: int) -> list[Example]:
 
     if is_sequence(text):
         terms = enumerate(text.split(",")[:-1], offset)
-        return [Example((index,), int(term)) for index, term in terms if term != "?"]
+        return [Example((index,), json.loads(term)) for index, term in terms if term != "?"]
     rows = (list(map(value, json.loads(line))) for line in text.splitlines())
     return [Example(tuple(inputs), output) for *inputs, output in rows]

@@ -1,10 +1,10 @@
 """Chooses what a search may call, how likely each solution is, and which values to have ready."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import takewhile
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from oops_search.learning.records import Record, is_sequence
 from oops_search.learning.verifying import python_of
 from oops_search.machine.values import INT
 from oops_search.machine.words import SOLUTION
+from oops_search.search.bias import Ints
 from oops_search.search.library import Library
 from oops_search.search.settings import Learning
 
@@ -27,6 +28,7 @@ OFTEN = 3
 VALUES = 1024
 VALUE_STEPS = 200_000
 """A solution that is called often has so many values worked out, as far as so many steps go."""
+_SMALL_TERMS = re.compile(r"(?:-?[0-9]{1,18},)+")
 
 
 class Shelver:
@@ -36,7 +38,7 @@ class Shelver:
         self.experience = experience
         self.learning = learning
         self.cached = cached
-        self.values: dict[str, Sequence[int]] = {}
+        self.values: dict[str, Ints] = {}
         self._extended: set[str] = set()
 
     def library(self, reach: Reach) -> Library:
@@ -56,15 +58,11 @@ class Shelver:
 
     def _cache(self, records: Sequence[Record], calls: Counter[str]) -> None:
         for record in records:
-            if (
-                record.program not in self.values
-                and is_sequence(record.examples)
-                and not record.offset
-            ):
-                terms = takewhile(
-                    lambda t: len(t) < 19 and t != "?", record.examples[:-1].split(",")
+            if record.program not in self.values and _has_terms(record):
+                small = _SMALL_TERMS.match(record.examples)
+                self.values[record.program] = np.fromstring(
+                    small[0] if small else "", np.int64, sep=","
                 )
-                self.values[record.program] = np.array(list(terms), np.int64)  # type: ignore[assignment]
         for name, count in calls.most_common(self.cached):
             program = self.experience.definitions[name]
             if (
@@ -78,7 +76,14 @@ class Shelver:
                     with suppress(InputError):
                         known = list(self.values.get(name, ()))
                         sandbox = Sandbox(python_of(self.experience, program))
-                        self.values[name] = [*known, *_values(sandbox, len(known))]
+                        self.values[name] = np.array(
+                            [*known, *_values(sandbox, len(known))], np.int64
+                        )
+
+
+def _has_terms(record: Record) -> bool:
+    """Whether its examples are f(0), f(1), ..., so that a call can look them up."""
+    return is_sequence(record.examples) and not record.offset
 
 
 def _weights(records: Sequence[Record], calls: Counter[str]) -> dict[str, float]:
@@ -88,7 +93,9 @@ def _weights(records: Sequence[Record], calls: Counter[str]) -> dict[str, float]
     """
     alike = Counter[str]()
     spread: dict[str, float] = {}
-    worthwhile = (r for r in records if r.bits > CALL_BITS + math.log2(len(records)))
+    worthwhile = (
+        r for r in records if _has_terms(r) or r.bits > CALL_BITS + math.log2(len(records))
+    )
     for record in sorted(worthwhile, key=lambda record: record.bits):
         alike[record.lesson.body] += 1
         spread.setdefault(

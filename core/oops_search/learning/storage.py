@@ -63,11 +63,11 @@ class Storage:
 
     def __init__(self, path: str | Path | None, written: bool = True) -> None:
         self.title = "the experience" if path is None else str(path)
-        if path is not None and not (written or Path(path).exists()):
+        self.path = None if path is None else Path(path).absolute()
+        if self.path and not (written or self.path.exists()):
             raise InputError(f"{path}: there is no such file")
         with self._explained():
-            address = ":memory:" if path is None else Path(path).absolute()
-            self.db = sqlite3.connect(address, PATIENCE, isolation_level=None)
+            self.db = sqlite3.connect(self.path or ":memory:", PATIENCE, isolation_level=None)
         try:
             with self.transaction(written):
                 self._open(written)
@@ -148,10 +148,7 @@ class Storage:
         def ask(question: str) -> Any:
             return self.db.execute(question).fetchone()[0]
 
-        if (
-            not (ask("PRAGMA application_id") or ask("SELECT count(*) FROM sqlite_schema"))
-            and written
-        ):
+        if written and not (self.path and self.path.stat().st_size):
             for statement in SCHEMA.split(";"):
                 self.db.execute(statement)
         if ask("PRAGMA application_id") != APPLICATION:

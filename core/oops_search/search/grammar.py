@@ -64,7 +64,7 @@ class Grammar:
         edges = self._states.edges(shapes)
         count, weights = self._states.count, np.array([symbol.weight for symbol in symbols])
         chance = edges.normalised(weights[edges.symbol])
-        if bias:
+        if bias and len(chance):
             names, situations = [symbol.name for symbol in symbols], self._states.situations
             edges, chance, count = Refiner(edges, chance, names, situations, bias, domain).refine()
         chance *= penalty * np.array([symbol.lead for symbol in symbols])[edges.symbol]

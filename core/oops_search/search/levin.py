@@ -134,12 +134,16 @@ class Workers:
             wait([future])
         return future.result()
 
+    def afford(self, phase: float) -> None:
+        """Give way if the ration does not cover this much."""
+        if phase > self.ration:
+            self.rationed = True
+            raise TimeUp
+
     def phases(self, least: int) -> Iterator[float]:
         """T = 1, 2, 4, ..., from the first above `least`."""
         for k in range(least.bit_length(), LAST_PHASE):
-            if 2.0**k > self.ration:
-                self.rationed = True
-                raise TimeUp
+            self.afford(2.0**k)
             yield 2.0**k
 
     def phase(self, tree: Tree, phase: float) -> Generator[Candidate, None, None]:

@@ -1,7 +1,7 @@
 """The learned words and earlier solutions that one search may call, laid out for the kernel."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import product
 
@@ -15,6 +15,7 @@ from oops_search.machine.instruction import Operation
 from oops_search.machine.language import CLOSE, END, LITERAL, Language, Program
 from oops_search.machine.parts import Code
 from oops_search.machine.words import HOLES, SOLUTION, Definition
+from oops_search.search.bias import Ints
 
 _HOLES = list(product(HOLES, range(MAX_ARGUMENTS + 1)))
 """A hole is a token for each count of values that it passes."""
@@ -52,7 +53,7 @@ class Library:
         language: Language,
         definitions: Iterable[Definition] = (),
         offered: Mapping[str, float] = {},
-        values: Mapping[str, Sequence[int]] = {},
+        values: Mapping[str, Ints] = {},
     ) -> None:
         self.language = language
         self.values = values
@@ -87,17 +88,17 @@ class Library:
         memory[Code].bodies, memory[Words].entries, memory[Words].values = self._tables
 
     @cached_property
-    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _tables(self) -> tuple[Ints, Ints, Ints]:
         numbers = self.language.numbers | {END.name: self.language.numbers[CLOSE.name]}
         numbers |= {each.name: n for n, each in enumerate(self.definitions, self.first)}
         bodies: list[int] = []
-        values: list[Sequence[int]] = [()]
+        values = [unknown := np.zeros(0, np.int64)]
         stored = 0
         entries = [(HOLES.index(hole), count, 0, 0, 0) for hole, count in _HOLES]
         for each in self.definitions:
             for hole, block in zip(HOLES, each.blocks, strict=False):
                 numbers[hole] = self.first - len(_HOLES) + _HOLES.index((hole, len(block.takes)))
-            known = self.values.get(each.name, ())
+            known = self.values.get(each.name, unknown)
             entries.append((len(bodies), len(each.takes), len(each.blocks), stored, len(known)))
             bodies += [numbers.get(name) or LITERAL + int(name) for name in each.body.split()]
             values.append(known)
@@ -107,5 +108,5 @@ class Library:
         return (
             np.array(bodies, np.int64),
             table,
-            np.concatenate(values, dtype=np.int64, casting="unsafe"),
+            np.concatenate(values),
         )

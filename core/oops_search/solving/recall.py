@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.examples.model import Example, Examples
 from oops_search.learning.records import Record
 from oops_search.learning.verifying import function_of
 from oops_search.machine.terms import Function, Term, plus
+from oops_search.machine.words import called_by
 from oops_search.plugins.framings import Draft, Framing
 from oops_search.solving.judge import Judge
 from oops_search.solving.searcher import Searcher
@@ -30,6 +33,7 @@ class Recall:
         within = (record for record, is_within in usable if is_within)
         beyond = (record for record, is_within in usable if record.solved and not is_within)
         self.within = sorted(within, key=lambda record: (-record.size, record.bits))[:RECALLED]
+        self._bits = {record.program: record.bits for record, _ in usable}
         self.beyond = sorted(beyond, key=lambda record: record.bits)[:RECALLED]
 
     def find(self, record: Record, framing: Framing) -> Find:
@@ -37,6 +41,14 @@ class Recall:
         return Find(
             framing, record.bits, record, lambda: [Draft(self._function(record))], record.lesson
         )
+
+    def charged(self, find: Find) -> Find:
+        """A call is cheap, but one of an answer to these very examples is no shorter than that."""
+        called = (
+            called_by(find.lesson.body, self.searcher.dictionary.definitions) if self._bits else ()
+        )
+        bits = max((self._bits.get(each.name, 0) for each in called), default=0)
+        return evolve(find, bits=bits + 1) if bits >= find.bits else find
 
     def prolongations(self, judge: Judge) -> Iterator[Framing]:
         """A search that is given the old answer's output as x, to make the right one of it."""

@@ -142,14 +142,14 @@ class Searcher:
         signature = Signature(tuple(map(kind_of, pairs[0].inputs)), (result_kind(pairs),))
         program = Definition.of(SOLUTION, answer.program, self.language.key, signature)
         record = Record(
-            name,
+            name.encode(errors="replace").decode(),
             spell_examples(examples),
             examples.offset,
             len(pairs),
             solved,
             program.name,
             "",
-            answer.bits,
+            float(answer.bits),
             answer.work,
             answer.lesson,
             self.workers.cost.since(self._begun),

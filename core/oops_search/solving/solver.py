@@ -41,6 +41,8 @@ FITS_PER_PHASE = 6
 """More new finds or fits than these, in one phase of one search, are a flood."""
 RIVAL_STEPS = 5_000_000
 """When checks have cost so much, the examples are ample, and only a shorter program is checked."""
+CHECK_PHASE = 2**11
+"""A step of exported code takes about as long as a search with this T."""
 MAX_SEEN = 100_000
 
 
@@ -81,7 +83,7 @@ def solve(
         solution = solver.solve()
         if settings.experience is not None:
             solver.record(_title(examples, data), data, solution.status is Status.SOLVED)
-            learner.learn()
+            learner.finish()
         return solution
 
 
@@ -103,6 +105,7 @@ class Solver:
         self.top = top
         self.report = Report(examples, searcher, ahead, top)
         self.judge = self.report.judge
+        self.recall = Recall(examples, searcher)
         self.seen: set[object] = set()
 
     def solve(self) -> Solution:
@@ -133,12 +136,13 @@ class Solver:
 
     def _search(self) -> None:
         direct = Framing(DIRECT, 1, self.examples.pairs, lambda function: [Draft(function)])
-        recall = Recall(self.examples, self.searcher)
+        recall = self.recall
         for record in recall.within:
             self.judge.consider(recall.find(record, direct), math.inf)
             self.judge.confirm(1)
-            ranking = self.judge.ranking()
-            if record.solved and ranking and not (self.top or self.report.doubt(ranking)):
+            ranking, same = self.judge.ranking(), record.size == len(self.examples.pairs)
+            answered = record.solved and ranking and (same or not self.report.doubt(ranking))
+            if answered and not self.top:
                 return
         framers = self.searcher.registry.framers
         framings = [framing for framer in framers for framing in framer.frame(self.examples)]
@@ -165,12 +169,13 @@ class Solver:
         if len(self.seen) > MAX_SEEN:
             self.seen.clear()
         with closing(search):
-            for find in search:
+            for find in map(self.recall.charged, search):
                 if find.key in self.seen:
                     continue
                 if self._matters(find):
                     self.seen.add(find.key)
                     judge.consider(find, self._horizon())
+                    self.searcher.workers.afford(judge.spent * CHECK_PHASE)
                 finds += bool(judge.fits)
                 room = (1 + (self.top or 0) // 4) * (
                     1 if self.report.beats_chance(judge.shortest) else 4

@@ -64,28 +64,51 @@ class Oops:
         self.dictionary = Dictionary(engine.language, learner.experience.definitions)
         self.store = Store.of(engine.language)
         self.solver: Solver | None = None
+        self.recalled: Solver | None = None
 
     def begin(self, verifier: Verifier, prior: Prior, lead: int, domain: str) -> None:
         """Change to a new problem. The code stays, and the old tasks are dropped."""
         self.verifier, self.prior, self.lead, self.domain = verifier, prior, lead, domain
         self.tasks: list[Case] = []
         self.store = self._numbered(self.store)
-        self.resumed = False
+        self.recalled = None
+
+    @property
+    def best(self) -> Solver:
+        """The solver of the tasks so far."""
+        solver = self.recalled or self.solver
+        assert solver
+        return solver
 
     def resume(self, record: Record) -> None:
-        """Take up a stored solver as the latest, with the code that it was found in."""
-        language, program = self.engine.language, self.dictionary.definitions[record.program]
-        store, start = code_of(language, record, program)
-        self.solver = Solver(store, start, 2**-record.bits, program.signature, record.lesson)
-        self.store, self.resumed = self.store if language.typed else store, True
+        """Go on from a stored solver, and the code that it was found in."""
+        self._take_up(self._stored(record))
+
+    def recall(self, record: Record) -> None:
+        """Use the stored solver of this problem, for as long as it solves the tasks."""
+        self.recalled = self._stored(record)
+        if self.engine.language.typed:
+            self.solver = self.recalled
+
+    def _stored(self, record: Record) -> Solver:
+        program = self.dictionary.definitions[record.program]
+        store, start = code_of(self.engine.language, record, program)
+        return Solver(store, start, 2**-record.bits, program.signature, record.lesson)
+
+    def _take_up(self, solver: Solver) -> None:
+        self.solver, self.recalled = solver, None
+        if not self.engine.language.typed:
+            self.store = solver.store
 
     def learn(self, task: Case, prolong: bool = True) -> bool:
         """Find a solver for one more task. False if the language has no program left to try."""
         self.tasks.append(task)
-        recheck = self.resumed or (self.shortcuts.recheck and len(self.tasks) > 1)
+        recheck = self.recalled or (self.shortcuts.recheck and len(self.tasks) > 1)
         if recheck and self.solves(task):
             self.workers.effort.cut_recheck += 1
             return True
+        if self.recalled:
+            self._take_up(self.recalled)
         halves = self._halves() if prolong else self._halves()[-1:]
         if guide := self.learner.guide(self.engine.language, self.prior):
             halves = [
@@ -135,8 +158,7 @@ class Oops:
         return self.run(task, solver).verdict is Verdict.SOLVED
 
     def run(self, task: Case, solver: Solver | None = None) -> Replay:
-        solver = solver or self.solver
-        assert solver
+        solver = solver or self.best
         return replay(self._loader(solver.store, solver.start), task, self.workers)
 
     def _halves(self) -> list[Half]:

@@ -21,8 +21,8 @@ from oops_search.solving.vocabulary import Vocabulary
 from oops_search.training.sequence import ExamplesStage, TrainingSequence
 from oops_search.training.trainer import Trainer, TrainingResult
 
-EXERCISES = 200
-LAST_RATION = 2**34
+EXERCISES = 150
+LAST_RATION = 2**32
 """The limit is a phase, not a time, so that every machine builds the same starter."""
 
 

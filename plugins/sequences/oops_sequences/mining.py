@@ -1,6 +1,7 @@
 """`mine`: one search, checked against every sequence of a file at once."""
 
 import logging
+import math
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -134,8 +135,8 @@ def mine(
         except (TimeUp, KeyboardInterrupt) as stop:
             interrupted = isinstance(stop, KeyboardInterrupt)
         seconds = workers.seconds
-        if settings.experience is not None and not interrupted:
-            learner.learn()
+        if not interrupted:
+            learner.finish()
     return MiningResult(
         status=Status.INTERRUPTED if interrupted else Status.SOLVED if found else Status.NOT_FOUND,
         seconds=seconds,
@@ -265,7 +266,9 @@ class _Seam:
                 for row in range(*self.owners.searchsorted([owner, owner + 1])):
                     if not summed or self.views[self.viewed[row]].differences:
                         self.targets.retire(row)
-                answer = Answer(spell(draft.function), find.bits + draft.bits, work, find.lesson)
+                # To one sequence it does not matter how many others there were.
+                bits = find.bits + draft.bits - math.log2(len(self.names))
+                answer = Answer(spell(draft.function), bits, work, find.lesson)
                 if work < self.work.get(owner, work + 1):
                     self.work[owner] = work
                     pairs = tuple(Example((n,), term) for n, term in enumerate(terms))
