@@ -17,6 +17,7 @@ TOWERS = "c3 dec boostq defnp c4 calltp c3 c5 calltp endnp"
 @pytest.mark.parametrize(
     ("program", "task", "status", "output"),
     [
+        ("c5 fac", "factorial:5", 0, 120),
         (TOWERS, "hanoi:2", 0, [[1, 2], [1, 3], [2, 3]]),
         ("defnp c1 calltp c2 endnp", "ones-twos:3", 0, [1, 1, 1, 2, 2, 2]),
         ("1 x loop v1 v0 mul ; end", "factorial:25", 0, 15511210043330985984000000),
@@ -81,7 +82,6 @@ def test_plugins_lists_tokens_and_tasks():
         (["run", "c1", "hanoi"], "like hanoi:3"),
         (["run", "c1", "hanoi:1000000"], "from 1 to 32"),
         (["run", "c1", "hanoi:1", "--language", "clasic"], "did you mean 'classic'"),
-        (["run", "c5 fac", "factorial:5"], "--language classic"),
         (["run", "", "hanoi:1"], "empty"),
         (["run", "x add", "sum:1"], "token 2, 'add', needs [int int] but finds [int]"),
         (["run", "v0", "sum:1"], "variable"),

@@ -9,14 +9,18 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from attrs import evolve
 
 from oops_search import (
+    Case,
     InputError,
+    Problem,
     Settings,
     compress,
+    hookimpl,
     make_starter,
     run,
     show,
@@ -210,6 +214,7 @@ SPOILERS = {
     "changed": (lambda path: overwrite(path, b" comb ", b" pair "), "is damaged"),
     "not UTF-8": (lambda path: overwrite(path, b" comb ", b" \xff\xfe\xfd\xfc "), "is damaged"),
     "no table": (lambda path: execute(path, "DROP TABLE choices"), "is damaged"),
+    "weights": (lambda path: execute(path, "UPDATE choices SET count = 9"), "is damaged"),
     "no program": (lambda path: execute(path, "DELETE FROM programs"), "is damaged"),
 }
 
@@ -304,3 +309,31 @@ def test_the_starter_has_no_answers_and_fresh_leaves_it_out(tmp_path):
         solve(CATALAN, s).bits for s in (Settings(), Settings(fresh=True), Settings(learning=False))
     )
     assert usual != fresh == unlearned
+
+
+def test_a_rationed_stage_is_not_solved_until_all_its_examples_are_checked(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "".join(f"{n},{n**3 % 7 + n + (n == 150)}\n" for n in range(400))
+    )
+    sequence = {"stage": [{"examples": str(tmp_path / "t.csv")}], "ordered": False}
+    (stage,) = train(sequence, Settings(time=2, fresh=True)).stages
+    assert stage.status == "not_found"
+
+
+def test_a_refuted_solver_gives_way_even_to_a_slower_one(kept):
+    plugin = ModuleType("local")
+    problem = Problem("capped", "", lambda n: Case([n], min(n, 60)), range(200), lead=4)
+    plugin.oops_problems = hookimpl(lambda: [problem])
+    for sizes, general in [("1..4", "x end"), ("58..70", "x 60 min end")]:
+        stage = {"problem": "capped", "sizes": sizes, "weights": {"60": 5}}
+        train({"stage": [stage]}, kept, plugins=[plugin])
+        (stored,) = show(kept.experience, plugins=[plugin])["solutions"]
+        assert (stored["status"], sorted(stored["program"].split())) == (
+            "solved",
+            sorted(general.split()),
+        )
+
+
+def test_no_output_overwrites_the_experience(tmp_path):
+    path = tmp_path / "new.db"
+    assert_refused(oops("solve", "1 2 3", "--experience", path, "--export", path), "overwritten")

@@ -12,7 +12,7 @@ STAGE = '[[stage]]\nproblem = "hanoi"\n'
 def read(tmp_path, registry, content):
     path = tmp_path / "mine.toml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_sequence(path, registry)
+    return read_sequence(path, registry).stages
 
 
 @pytest.mark.parametrize(

@@ -196,7 +196,9 @@ def compress(
 @app.command()
 def starter(
     file: Annotated[Path, Argument(help="A new file.")],
-    count: Annotated[int, Option(metavar="N", min=1, help="Exercises from each plugin.")] = 150,
+    count: Annotated[
+        int | None, Option(metavar="N", min=1, help="Exercises from each plugin.")
+    ] = None,
     language: Language = "typed",
     time: Time = None,
     jobs: Jobs = None,

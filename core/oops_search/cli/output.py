@@ -49,7 +49,8 @@ def check_writable(path: Path | None, *inputs: str | Path) -> None:
         return
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InputError(f"{path} cannot be written")
-    if path.exists() and any(os.path.exists(each) and path.samefile(each) for each in inputs):  # noqa: PTH110
+    same = (path.exists() and os.path.exists(each) and path.samefile(each) for each in inputs)  # noqa: PTH110
+    if any(same) or path.resolve() in [each.resolve() for each in inputs if isinstance(each, Path)]:
         raise InputError(f"{path} is an input, so it will not be overwritten")
 
 

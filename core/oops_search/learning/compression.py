@@ -16,7 +16,7 @@ from oops_search.machine.syntax import Node, operand_names
 from oops_search.machine.words import HOLES, WORD, Definition
 
 MAX_WORDS = 60
-"""Each is a symbol of every grammar."""
+"""For one language, in whose grammars each is a symbol."""
 SAMPLE = 2000
 """Pieces are looked for in so many lessons, evenly spread."""
 CANDIDATES = 16
@@ -100,11 +100,9 @@ class _Compressor:
         texts, count = [*sample, *self.words], len(self.words)
         least = max(1, int(LEAST_GAIN * sum(self._size(text.tree) for text in texts)))
         trees = [text.tree for text in texts]
-        for piece in (
-            best_pieces(trees, self.analyst, least, CANDIDATES) if count < MAX_WORDS else ()
-        ):
+        for piece in best_pieces(trees, self.analyst, least, CANDIDATES):
             word = self._word(piece, texts)
-            if word is None or len(self.words) == MAX_WORDS:
+            if word is None or self._count_in(word.language) >= MAX_WORDS:
                 continue
             self.experience.definitions[word.name] = word
             changes = self._rewritten(word, [*sample, *self.words])
@@ -116,6 +114,9 @@ class _Compressor:
             else:
                 del self.experience.definitions[word.name]
         return len(self.words) > count
+
+    def _count_in(self, language: str) -> int:
+        return sum(self.reach(language).has(word.name) for word in self.experience.words)
 
     def _word(self, piece: Piece, texts: Iterable[_Text]) -> Definition | None:
         """It belongs to the language of the first program that it would shorten."""

@@ -16,6 +16,8 @@ from oops_search.machine.words import Definition, called_by
 from oops_search.plugins.registry import Registry
 from oops_search.search.bias import Choices
 
+FITTED, COMPRESSED = "fitted", "compressed"
+
 
 class Experience:
     """It sees what other runs have added to the file up to the moment that it is opened.
@@ -103,16 +105,24 @@ class Experience:
                 if record.lesson in lessons and storage.records(key).get(key) == record:
                     self._put(record._replace(lesson=lessons[record.lesson]))
 
-    def weigh(self, choices: Choices) -> None:
+    def refute(self, record: Record) -> None:
+        """A solver has failed a case: nothing is to learn from it, and any other may replace it."""
+        if record.solved:
+            with self._change():
+                self._put(record._replace(solved=False, size=0))
+
+    def weigh(self, choices: Choices, solved: int) -> None:
+        """The file keeps the weights of whichever run knew the most solutions."""
         self.choices = choices
         if self.lasting:
             with self.storage.transaction():
-                self.storage.put_choices(choices)
+                if solved >= self.storage.marks()[FITTED]:
+                    self.storage.put_choices(choices)
 
     def mark(self, name: str, solved: int) -> None:
         self.marks[name] = solved
         with self.storage.transaction():
-            self.storage.put_mark(name, solved)
+            self.storage.put_mark(name, max(solved, self.storage.marks()[name]))
 
     def _put(self, record: Record) -> None:
         self.records[record.key] = record

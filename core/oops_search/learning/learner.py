@@ -9,7 +9,7 @@ from typing import Self
 
 from oops_search.examples.model import Examples
 from oops_search.learning.compression import compress
-from oops_search.learning.experience import Experience
+from oops_search.learning.experience import COMPRESSED, FITTED, Experience
 from oops_search.learning.fitting import count_choices
 from oops_search.learning.reach import Reach
 from oops_search.learning.records import Lesson, Record, spell_examples
@@ -21,16 +21,17 @@ from oops_search.search.bias import Choices, ContextBias, merged
 from oops_search.search.loader import Guide
 from oops_search.search.settings import Prior, Settings
 
-PRIOR_SHARE = 1 / 4
-"""Of each phase, for the starting prior. Misleading experience thus costs at most 4 times the T."""
+SHARE = 3 / 4
+"""The starting prior keeps the rest, so misleading experience costs at most 4 times the T."""
+STARTER_SHARE, STARTER_BITS = 1 / 4, 22
+"""A starter alone knows nothing of the user's problems, and helps only with long programs."""
 MAX_LESSONS = 20_000
 """Weights are fitted to so many of the latest lessons."""
 REFIT, RECOMPRESS = 1 / 200, 1 / 8
 """The solutions must have grown by these parts, so that learning costs a fixed amount for each."""
-QUICK_TO_LEARN = 2000
+LEARNED_PER_SECOND = 2000
 COMMIT_SECONDS = 0.1
 """Solutions that come quicker than this share a transaction."""
-FITTED, COMPRESSED = "fitted", "compressed"
 
 
 class Learner:
@@ -55,7 +56,7 @@ class Learner:
 
     def __enter__(self) -> Self:
         # A run that was killed has left solutions that nothing has learned from.
-        if self.solved <= QUICK_TO_LEARN:
+        if self.solved <= LEARNED_PER_SECOND:
             self.learn()
         return self
 
@@ -116,9 +117,12 @@ class Learner:
                 experience.mark(COMPRESSED, self.solved)
             self.fit()
 
-    def finish(self) -> None:
-        """Learn for the sake of later runs. Ctrl-C cuts that short, and loses no result."""
-        if self.experience.lasting:
+    def finish(self, seconds: float) -> None:
+        """Learn for the sake of later runs, unless that would take longer than this one has.
+
+        Ctrl-C cuts it short, and loses no result.
+        """
+        if self.experience.lasting and self.solved <= LEARNED_PER_SECOND * (1 + seconds):
             with suppress(KeyboardInterrupt):
                 self.learn()
 
@@ -132,7 +136,7 @@ class Learner:
             learned = (each for each in experience.definitions.values() if reach.has(each.name))
             choices.append(count_choices(lessons, experience.dictionary(key), learned))
         if self.learning.weights:
-            experience.weigh(merged(choices))
+            experience.weigh(merged(choices), self.solved)
         experience.mark(FITTED, self.solved)
         self._guides.cache_clear()
 
@@ -140,8 +144,13 @@ class Learner:
         dropped = (name for name, factor in emphasis if not factor)
         library = self._shelver.library(Reach(self.experience, language, dropped))
         choices = merged([self.experience.choices, *self.starting])
-        if not (self.learning.weights and choices):
-            return Guide(library) if library.shelves else None
-        shelves = (shelf.symbol.name for shelf in library.shelves)
-        names = [*language.numbers, *map(str, language.constants), *shelves]
-        return Guide(library, ContextBias(choices, names, dict(emphasis), self.thorough))
+        bias = None
+        if self.learning.weights and choices:
+            shelves = (shelf.symbol.name for shelf in library.shelves)
+            names = [*language.numbers, *map(str, language.constants), *shelves]
+            bias = ContextBias(choices, names, dict(emphasis), self.thorough)
+        if not (bias or library.shelves):
+            return None
+        if self.starting and not (self.solved or self.experience.choices):
+            return Guide(library, bias, STARTER_SHARE, STARTER_BITS)
+        return Guide(library, bias, SHARE)

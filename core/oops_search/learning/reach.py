@@ -21,7 +21,9 @@ class Reach:
         self.experience = experience
         self.language = language
         self.dropped = set(dropped)
-        self.has_trees = language.typed and all(map(is_tree, language.tokens.values()))
+        self.has_trees = language.typed and all(
+            is_tree(t) for name, t in language.named.items() if name not in self.dropped
+        )
         """Without trees, a call could not be written out."""
         self._shared = cache(self._shared_with)
         self._known: dict[str, bool] = {}

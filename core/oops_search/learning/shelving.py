@@ -15,7 +15,6 @@ from oops_search.learning.reach import Reach
 from oops_search.learning.records import Record, is_sequence
 from oops_search.learning.verifying import python_of
 from oops_search.machine.values import INT
-from oops_search.machine.words import SOLUTION
 from oops_search.search.bias import Ints
 from oops_search.search.library import Library
 from oops_search.search.settings import Learning
@@ -49,9 +48,8 @@ class Shelver:
         }
         if self.learning.reuse:
             records = [record for record in experience.solved() if reach.has(record.program)]
-            calls = Counter(
-                {k: n for k, n in experience.tokens().items() if k.startswith(SOLUTION)}
-            )
+            tokens = experience.tokens()
+            calls = Counter({r.program: tokens[r.program] for r in records if r.program in tokens})
             offered |= _weights(records, calls)
             self._cache(records, calls)
         return Library(reach.language, usable if offered else (), offered, self.values)

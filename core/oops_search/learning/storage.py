@@ -16,6 +16,7 @@ from oops_search.search.settings import Cost
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"OOPS")
+CHECKSUM = "checksum of choices"
 PATIENCE = 60
 """Seconds to wait for another run's transaction."""
 
@@ -37,7 +38,7 @@ CREATE TABLE menus (id INTEGER PRIMARY KEY, tokens TEXT);
 CREATE TABLE choices (
     domain TEXT, situation TEXT, history TEXT, menu INTEGER REFERENCES menus, token TEXT,
     count REAL CHECK (count > 0));
-CREATE TABLE marks (name TEXT PRIMARY KEY, solved INTEGER)
+CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER)
 """
 _COLUMNS = (
     "key, name, examples, offset, size, solved, program, code, bits, work, "
@@ -102,7 +103,10 @@ class Storage:
     def choices(self) -> Choices:
         menus = dict(self.db.execute("SELECT * FROM menus"))
         rows = self.db.execute("SELECT * FROM choices ORDER BY rowid")
-        return {Choice(d, s, h, menus.get(m, ""), t): n for d, s, h, m, t, n in rows}
+        choices = {Choice(d, s, h, menus.get(m, ""), t): n for d, s, h, m, t, n in rows}
+        if _checksum(choices) != self.marks()[CHECKSUM]:
+            raise self.damaged("its weights do not match their checksum")
+        return choices
 
     def needs(self) -> list[Need]:
         return list(map(Need._make, self.db.execute("SELECT * FROM needs ORDER BY rowid")))
@@ -111,7 +115,7 @@ class Storage:
         return {row[:2]: row[2] for row in self.db.execute("SELECT * FROM meanings")}
 
     def marks(self) -> Counter[str]:
-        """How many problems were solved when each kind of learning was last done."""
+        """How many problems were solved when each kind of learning was last done; the CHECKSUM."""
         return Counter(dict(self.db.execute("SELECT * FROM marks")))
 
     def put_definitions(self, definitions: Iterable[Definition], replace: bool = False) -> None:
@@ -135,14 +139,15 @@ class Storage:
         self.db.executemany("INSERT INTO menus VALUES (?2, ?1)", menus.items())
         rows = ((d, s, h, menus[menu], t, n) for (d, s, h, menu, t), n in choices.items())
         self.db.executemany("INSERT INTO choices VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self.put_mark(CHECKSUM, _checksum(choices))
 
     def put_needs(self, needs: Iterable[Need], meanings: Mapping[tuple[str, str], str]) -> None:
         self.db.executemany("REPLACE INTO needs VALUES (?, ?, ?, ?)", needs)
         rows = ((*key, digest) for key, digest in meanings.items())
         self.db.executemany("REPLACE INTO meanings VALUES (?, ?, ?)", rows)
 
-    def put_mark(self, name: str, solved: int) -> None:
-        self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, solved))
+    def put_mark(self, name: str, value: int) -> None:
+        self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
 
     def _open(self, written: bool) -> None:
         def ask(question: str) -> Any:
@@ -179,6 +184,12 @@ class Storage:
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
                 raise self.damaged(" ".join(str(error).split())[:100]) from None
             raise InputError(f"{self.title}: {error}") from None
+
+
+def _checksum(choices: Choices) -> int:
+    return zlib.crc32(
+        "".join(f"{' '.join(map(str, c))} {n:.6f}\n" for c, n in choices.items()).encode()
+    )
 
 
 def _summed(*row: object) -> tuple[object, ...]:

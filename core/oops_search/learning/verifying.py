@@ -23,17 +23,30 @@ WITNESSED = 6
 """So many of a generated problem's sizes are kept, for running its solver again."""
 
 
-def spell_code(language: Language, store: Store, start: int, sizes: Sequence[int]) -> str:
-    """An untyped program depends on its address, the code before it, and that code's numbering."""
+def spell_code(
+    language: Language, store: Store, start: int, after: Store, sizes: Sequence[int]
+) -> str:
+    """An untyped program depends on its address, the code before it, and that code's numbering.
+
+    The solver that it has replaced has a number only in the store `after` it.
+    """
     before = "" if language.typed else language.spell(store.tokens[: start - 1])
-    return json.dumps({"sizes": sizes[:WITNESSED], "before": before, "frozen": store.programs})
+    return json.dumps(
+        {
+            "sizes": sizes[:WITNESSED],
+            "before": before,
+            "frozen": store.programs,
+            "after": after.programs,
+        }
+    )
 
 
-def code_of(language: Language, record: Record, program: Definition) -> tuple[Store, int]:
-    """The store that ends with a generated problem's program, and that program's address."""
+def code_of(language: Language, record: Record, program: Definition) -> tuple[Store, int, Store]:
+    """The store that ends with a generated problem's program, its address, and the store after."""
     code = json.loads(record.code)
     before, own = (tuple(map(language.number, t.split())) for t in (code["before"], program.body))
-    return Store(before + own, tuple(map(tuple, code["frozen"]))), len(before) + 1
+    store, after = (Store(before + own, tuple(map(tuple, code[k]))) for k in ("frozen", "after"))
+    return store, len(before) + 1, after
 
 
 def function_of(experience: "Experience", program: Definition) -> Function:
@@ -50,11 +63,13 @@ def still_solves(experience: "Experience", record: Record) -> bool:
     program, registry = experience.definitions[record.program], experience.registry
     if record.examples:
         sandbox = Sandbox(python_of(experience, program))
-        return all(map(sandbox.gives, parse_examples(record.examples, record.offset)))
+        wrong = (e for e in parse_examples(record.examples, record.offset) if not sandbox.gives(e))
+        # To run out of steps shows nothing: when it was found, it could look its calls up.
+        return next(wrong, None) is None or sandbox.left < 0
     problem, language = registry.problems[record.name], experience.language(program.language)
     engine = registry.engine(language, [problem.verifier])
     loader = Loader(
-        engine, registry.verifiers[problem.verifier], *code_of(language, record, program)
+        engine, registry.verifiers[problem.verifier], *code_of(language, record, program)[:2]
     )
     with Workers(Settings(jobs=1)) as workers:
         sizes = json.loads(record.code)["sizes"]

@@ -22,6 +22,10 @@ class Guide:
 
     library: Library
     bias: ContextBias | None = None
+    share: float = 1
+    """Of each phase. The starting prior has the rest."""
+    first_bits: int = 0
+    """It is not worth setting up for a search that reaches only shorter programs."""
 
 
 @frozen(eq=False)

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from oops_search.examples.model import Examples, Value
 from oops_search.export.writer import parameters_for, to_python
-from oops_search.learning.learner import PRIOR_SHARE, Learner
+from oops_search.learning.learner import Learner
 from oops_search.learning.reach import Reach
 from oops_search.learning.records import Answer, Record, spell_examples
 from oops_search.machine.dictionary import Dictionary
@@ -98,17 +98,18 @@ class Searcher:
         def searches(
             phase: float, part: float, guide: Guide | None
         ) -> dict[object, Generator[Find, None, None]]:
+            first = max(FIRST_BITS, guide.first_bits if guide else 0)
             shares = ((share * part / total, strand) for share, strand in strands)
             return {
                 (strand, not guide): strand.finds(phase * share, -math.log2(share), guide)
                 for share, strand in shares
-                if phase * share >= floor << FIRST_BITS
+                if phase * share >= floor << first
             }
 
         for phase in self.workers.phases(floor << FIRST_BITS) if strands else ():
             solved = learner.solved
             if guide:
-                yield searches(phase, 1 - PRIOR_SHARE, guide) | searches(phase, PRIOR_SHARE, None)
+                yield searches(phase, guide.share, guide) | searches(phase, 1 - guide.share, None)
             else:
                 yield searches(phase, 1, None)
             self.reach = math.log2(phase / floor)
@@ -119,7 +120,7 @@ class Searcher:
                 guide = learner.guide(self.language, self.prior)
                 if not (guide and fruitful):
                     break
-                yield searches(phase, 1 - PRIOR_SHARE, guide)
+                yield searches(phase, guide.share, guide)
 
     def loader(
         self, framing: Framing | Family, guide: Guide | None, constants: Iterable[int] = ()

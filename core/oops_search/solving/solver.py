@@ -83,7 +83,7 @@ def solve(
         solution = solver.solve()
         if settings.experience is not None:
             solver.record(_title(examples, data), data, solution.status is Status.SOLVED)
-            learner.finish()
+            learner.finish(solution.seconds)
         return solution
 
 

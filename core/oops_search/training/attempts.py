@@ -96,7 +96,7 @@ class Attempt:
                     self.on_solver(self.result)
             if found.status is Status.INTERRUPTED:
                 raise KeyboardInterrupt
-            if not found.python:
+            if not (found.python and found.program in solver.judge.confirmed):
                 return
             sandbox, tests = Sandbox(found.python, self.workers.check), whole.pairs[size:]
             if all(map(sandbox.gives, tests)):
@@ -144,7 +144,7 @@ class Attempt:
             size=sizes[-1],
             solved=general,
             program=program.name,
-            code=spell_code(language, solver.store, solver.start, sizes),
+            code=spell_code(language, solver.store, solver.start, solver.after, sizes),
             bits=-math.log2(solver.probability),
             work=oops.run(problem.task(lead)).steps if general else 0,
             lesson=solver.lesson,

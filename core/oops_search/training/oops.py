@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from oops_search.errors import InputError
-from oops_search.learning.learner import PRIOR_SHARE, Learner
+from oops_search.learning.learner import Learner
 from oops_search.learning.records import Lesson, Record
 from oops_search.learning.verifying import code_of
 from oops_search.machine.dictionary import Dictionary
@@ -38,6 +38,8 @@ class Solver:
     probability: float
     signature: Signature
     lesson: Lesson
+    after: Store = field(factory=Store)
+    """What later searches build on, once it is adopted."""
 
     @property
     def program(self) -> Program:
@@ -86,19 +88,19 @@ class Oops:
 
     def recall(self, record: Record) -> None:
         """Use the stored solver of this problem, for as long as it solves the tasks."""
-        self.recalled = self._stored(record)
+        self.recalled, self._record = self._stored(record), record
         if self.engine.language.typed:
             self.solver = self.recalled
 
     def _stored(self, record: Record) -> Solver:
         program = self.dictionary.definitions[record.program]
-        store, start = code_of(self.engine.language, record, program)
-        return Solver(store, start, 2**-record.bits, program.signature, record.lesson)
+        store, start, after = code_of(self.engine.language, record, program)
+        return Solver(store, start, 2**-record.bits, program.signature, record.lesson, after)
 
     def _take_up(self, solver: Solver) -> None:
         self.solver, self.recalled = solver, None
         if not self.engine.language.typed:
-            self.store = solver.store
+            self.store = solver.after
 
     def learn(self, task: Case, prolong: bool = True) -> bool:
         """Find a solver for one more task. False if the language has no program left to try."""
@@ -108,12 +110,13 @@ class Oops:
             self.workers.effort.cut_recheck += 1
             return True
         if self.recalled:
+            self.learner.experience.refute(self._record)
             self._take_up(self.recalled)
         halves = self._halves() if prolong else self._halves()[-1:]
         if guide := self.learner.guide(self.engine.language, self.prior):
             halves = [
-                *(Half(evolve(h.loader, guide=guide), h.tasks, 1 - PRIOR_SHARE) for h in halves),
-                *(evolve(half, share=PRIOR_SHARE) for half in halves),
+                *(Half(evolve(h.loader, guide=guide), h.tasks, guide.share) for h in halves),
+                *(evolve(half, share=1 - guide.share) for half in halves),
             ]
         self.workers.prepare(halves[0].loader)
         trees = [Tree(half.loader, self._order(half.tasks), self.shortcuts) for half in halves]
@@ -189,7 +192,7 @@ class Oops:
             replaced = solver.start == self.store.free
             programs = (self._numbered(self.store) if replaced else self.store).programs
             self.store = Store(solver.store.tokens, programs)
-        self.solver = solver
+        self.solver = evolve(solver, after=self.store)
 
     def _numbered(self, store: Store) -> Store:
         """The store, with the latest solver among its numbered frozen programs."""

@@ -31,7 +31,7 @@ def make_starter(
     settings: Settings | None = None,
     *,
     language: str = "typed",
-    count: int = EXERCISES,
+    count: int | None = None,
     plugins: Iterable[Plugin] = (),
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> TrainingResult:
@@ -43,7 +43,7 @@ def make_starter(
     settings = evolve(
         settings or Settings(), learning=Learning(reuse=False), experience=None, fresh=True
     )
-    sequence = TrainingSequence([*_exercises(vocabulary, count)], False, LAST_RATION)
+    sequence = TrainingSequence([*_exercises(vocabulary, count or EXERCISES)], False, LAST_RATION)
     with (
         Experience(path, vocabulary.registry) as starter,
         Learner(settings, vocabulary.registry) as learner,
@@ -52,7 +52,7 @@ def make_starter(
         compress(learner.experience)
         learner.fit()
         starter.rewrite(learner.experience.words, {})
-        starter.weigh(learner.experience.choices)
+        starter.weigh(learner.experience.choices, 0)
     return result
 
 

@@ -81,7 +81,7 @@ class Trainer:
                     self.results[index] = evolve(self.results[index], status=Status.INTERRUPTED)
                     break
             else:
-                self.learner.finish()
+                self.learner.finish(workers.seconds)
         worst = max((result.status for result in self.results), key=list(Status).index)
         effort = asdict(workers.effort)
         return TrainingResult(

@@ -136,7 +136,7 @@ def mine(
             interrupted = isinstance(stop, KeyboardInterrupt)
         seconds = workers.seconds
         if not interrupted:
-            learner.finish()
+            learner.finish(seconds)
     return MiningResult(
         status=Status.INTERRUPTED if interrupted else Status.SOLVED if found else Status.NOT_FOUND,
         seconds=seconds,
@@ -255,7 +255,10 @@ class _Seam:
         steps = min(max(2 ** int(searcher.reach - 11), FEW_STEPS), MOST_STEPS)
         if steps < 8 * self.too_few.get(owner, 0):
             steps = FEW_STEPS // 4
-        for draft in searcher.drafts(find):
+        # A call, even of the sequence's own answer, would only seem faster, as its values are
+        # known.
+        seeming = owner in self.work and searcher.dictionary.calls(find.lesson.body)
+        for draft in () if seeming else searcher.drafts(find):
             python = searcher.python(draft.function, [0])
             sandbox = Sandbox(python, searcher.workers.check, self.memo)
             work = _work(sandbox, terms, steps)
