@@ -19,10 +19,23 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
-from oops_search import Learning, Registry, Sandbox, Settings, solve, train
+from oops_search import (
+    Learner,
+    Learning,
+    Prior,
+    Registry,
+    Sandbox,
+    Searcher,
+    Settings,
+    Vocabulary,
+    Workers,
+    train,
+)
+from oops_search.examples.reading import read_examples
 from oops_search.learning.compression import compress
 from oops_search.learning.experience import Experience
 from oops_search.machine.words import SOLUTION
+from oops_search.solving.solver import Solver
 from oops_sequences.mining import mine as mine_file
 from oops_sequences.oeis import read_stripped, terms_of
 
@@ -65,7 +78,7 @@ def control(data, modes, seconds=300):
     )
 
 
-def lists(data, modes, seconds=10):
+def lists(data, modes, seconds=10, uniform=False):
     """Each test starts from the same experience, so that no family helps itself."""
     tasks = json.loads((data / "lists" / "list_tasks.json").read_text())
     family = {task["name"]: task["name"].split(" with ")[0] for task in tasks}
@@ -77,17 +90,23 @@ def lists(data, modes, seconds=10):
         path = Path(SCRATCH.name, f"{number}.json")
         path.write_text(json.dumps([{"input": x, "output": y} for x, y in pairs[name]]))
         stages.append({"examples": str(path)})
+    registry = Registry()
+    vocabulary = Vocabulary.of(registry, registry.language("typed"), Prior(uniform=uniform))
     tests = [name for name in pairs if family[name] not in taught]
 
     def steps_of(mode):
         learned, steps = new_file(f"lists-{mode}.db"), {}
         if MODES[mode]:
             train(
-                {"stage": stages, "ordered": False, "time": seconds}, settings(mode, None, learned)
+                {"stage": stages, "ordered": False, "time": seconds, "uniform": uniform},
+                settings(mode, None, learned),
             )
         for name in tests:
             copy = shutil.copy(learned, new_file("copy.db")) if MODES[mode] else None
-            found = solve(pairs[name][:10], settings(mode, seconds, copy))
+            chosen = settings(mode, seconds, copy)
+            with Learner(chosen, registry) as learner, Workers(chosen) as workers:
+                searcher = Searcher(vocabulary, workers, learner)
+                found = Solver(read_examples(pairs[name][:10]), searcher).solve()
             f = found.python and Sandbox(found.python)
             frozen = [
                 [tuple(v) if isinstance(v, list) else v for v in pair] for pair in pairs[name]
@@ -124,11 +143,16 @@ def lists(data, modes, seconds=10):
         )
 
 
+def uniform(data, modes, seconds=10):
+    """The same without the language's hand-set weights, as in a new domain."""
+    return lists(data, modes, seconds, uniform=True)
+
+
 def mine(data, modes, seconds=600):
     """A seeded sample of the results is run again, unmetered, on all its terms."""
     path = data / "oeis" / "stripped.gz"
     for mode in modes:
-        marks = [600, 300, 150]
+        marks = [1200, 600, 210]
         history = {}
 
         def note(progress, marks=marks, history=history):
@@ -230,7 +254,9 @@ def stitch(data, modes, seconds=None):
         )
 
 
-PARTS = {part.__name__: part for part in (recursion, control, lists, mine, opening, stitch)}
+PARTS = {
+    part.__name__: part for part in (recursion, control, lists, uniform, mine, opening, stitch)
+}
 
 if __name__ == "__main__":
     wanted = [argument.split(":") for argument in sys.argv[2:] or PARTS]

@@ -4,7 +4,8 @@
 
 DATA holds lists/list_tasks.json (DreamCoder's list tasks) and, from the OEIS, oeis/stripped.gz and
 oeis/core_ids.txt. The part `sympy` needs SymPy. SECONDS_EACH in the environment changes the
-time for a task, which is 10 s; `mine` has 60 times that. A line for each task goes to standard
+time for a task, which is 10 s; `mine` has 60 times that. STARTER lets `solve` use the starter
+experience. A line for each task goes to standard
 error, and the figures to standard output.
 """
 
@@ -31,7 +32,7 @@ SECONDS = float(os.environ.get("SECONDS_EACH", 10))
 
 def attempt(name, shown, everything, seconds=SECONDS):
     """The status of a search from what is shown, and whether it is right on everything."""
-    solution = solve(shown, Settings(time=seconds, jobs=2))
+    solution = solve(shown, Settings(time=seconds, jobs=2, fresh="STARTER" not in os.environ))
     f = solution.python and Sandbox(solution.python)
     frozen = [[tuple(v) if isinstance(v, list) else v for v in pair] for pair in everything]
     right = bool(f) and all(f([x], 10**8) == y for x, y in frozen)

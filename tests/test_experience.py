@@ -337,3 +337,14 @@ def test_a_refuted_solver_gives_way_even_to_a_slower_one(kept):
 def test_no_output_overwrites_the_experience(tmp_path):
     path = tmp_path / "new.db"
     assert_refused(oops("solve", "1 2 3", "--experience", path, "--export", path), "overwritten")
+
+
+def test_a_file_of_format_1_opens_whole(tmp_path):
+    """The file is never made again: it stands for what users have stored."""
+    kept = Settings(experience=shutil.copy(Path(__file__).with_name("format-1.db"), tmp_path))
+    shown = show(kept.experience)
+    assert (len(shown["solutions"]), len(shown["words"])) == (14, 2)
+    assert solve(CATALAN, kept).candidates == 0
+    for sequence in ("recursion", CLASSIC | {"stage": [{"problem": "ones", "sizes": "1..4"}]}):
+        result = train(sequence, kept)
+        assert (result.status, result.candidates) == ("solved", 0)

@@ -43,7 +43,9 @@ class Learner:
         self.experience = experience = Experience(settings.experience, registry)
         self.starting: list[Choices] = []
         if not settings.fresh and (learning.weights or learning.compression):
-            for path in filter(None, (spec.starter for spec in registry.languages)):
+            sets = set(registry.instruction_sets.names())
+            whole = (spec for spec in registry.languages if sets >= {*spec.instructions})
+            for path in filter(None, (spec.starter for spec in whole)):
                 with Experience(path, registry, written=False, checked=False) as starter:
                     self.starting.append(starter.choices)
                     for word in starter.words:
@@ -95,7 +97,7 @@ class Learner:
         usual, weights = Prior(uniform=prior.uniform).weigh(language), prior.weigh(language)
         changed = (n for n, weight in usual.items() if weights[n] != weight)
         emphasis = ((language.spell([n]), weights[n] / (usual[n] or 1)) for n in changed)
-        return self._guides(language, tuple(emphasis))
+        return self._guides(language, tuple(emphasis), prior.dropped(language))
 
     @property
     def unlearned(self) -> float:
@@ -140,8 +142,9 @@ class Learner:
         experience.mark(FITTED, self.solved)
         self._guides.cache_clear()
 
-    def _guide(self, language: Language, emphasis: tuple[tuple[str, float], ...]) -> Guide | None:
-        dropped = (name for name, factor in emphasis if not factor)
+    def _guide(
+        self, language: Language, emphasis: tuple[tuple[str, float], ...], dropped: frozenset[str]
+    ) -> Guide | None:
         library = self._shelver.library(Reach(self.experience, language, dropped))
         choices = merged([self.experience.choices, *self.starting])
         bias = None

@@ -51,6 +51,10 @@ class Prior:
             raise InputError(f"weights in the language {language.name!r} must be whole numbers")
         return weights
 
+    def dropped(self, language: Language) -> frozenset[str]:
+        """The tokens and numbers that a search may not write."""
+        return frozenset(language.spell([n]) for n, w in self.weigh(language).items() if not w)
+
 
 @frozen
 class Shortcuts:

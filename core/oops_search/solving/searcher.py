@@ -50,8 +50,7 @@ class Searcher:
         self.inlined = inlined
         self.dictionary = Dictionary(self.language, learner.experience.definitions)
         self.weights = self.prior.weigh(self.language)
-        dropped = (name for name, n in self.language.numbers.items() if not self.weights[n])
-        self.known = Reach(learner.experience, self.language, dropped)
+        self.known = Reach(learner.experience, self.language, self.prior.dropped(self.language))
         self.shortcuts = evolve(workers.shortcuts, startup=min(workers.shortcuts.startup, STARTUP))
         self.workers = workers
         self._begun = workers.cost
