@@ -12,10 +12,12 @@ import os
 import random
 import resource
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from time import perf_counter
 
@@ -174,37 +176,30 @@ def mine(data, modes, seconds=600):
         yield f"`mine` for {seconds:g} s, {mode}", f"{result.solved:,}{earlier}; {peak:.0f} MB"
 
 
-def opening(data, modes, seconds=0.01):
-    """The whole command, so far as to start a search that has no answer."""
+OPENING = """
+import os, sys, oops_search
+def note(progress):
+    if progress.candidates:
+        os._exit(0)
+oops_search.solve(sys.argv[1], oops_search.Settings(experience=sys.argv[2]), on_progress=note)
+"""
+
+
+def opening(data, modes, seconds=None):
+    """From the start of the process to its first candidate, or to an answer from memory."""
     path = shutil.copy(FOLDER / "mine-all.db", new_file("copy.db"))
-    with Experience(path, Registry()) as experience:
-        record = list(experience.records.values())[-1]
-        count = len(experience.records)
-    for what, terms, limit in [
-        ("start a search", "81 3 977 12 4056 7 7 19 220 5 61 310", seconds),
-        ("answer its last sequence", record.examples, 30),
-    ]:
-        line = [
-            sys.executable,
-            "-m",
-            "oops_search",
-            "solve",
-            terms,
-            "--experience",
-            path,
-            "--time",
-            str(limit),
-            "--json",
-        ]
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("DELETE FROM solutions WHERE rowid > 50000")
+        count, _, last = db.execute(
+            "SELECT count(*), max(rowid), examples FROM solutions"
+        ).fetchone()
+    for what, terms in [("search", "81 3 977 12 4056 7 7 19 220 5"), ("answer one again", last)]:
         times = []
         for _ in range(3):
             started = perf_counter()
-            result = json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=False).stdout)
+            subprocess.run([sys.executable, "-c", OPENING, terms, path], check=True)
             times.append(perf_counter() - started)
-        yield (
-            f"Open {count:,} solutions and {what}",
-            f"{statistics.median(times):.2f} s; {result['candidates']:,} candidates",
-        )
+        yield f"Open {count:,} solutions and {what}", f"{statistics.median(times):.2f} s"
 
 
 def stitch(data, modes, seconds=None):

@@ -169,9 +169,9 @@ class Storage:
     def _checked(self, table: str, where: str = "", *values: str) -> Iterator[tuple[Any, ...]]:
         """SQLite notices damage to its own structures, but not to the values in them."""
         for row in self.db.execute(f"SELECT * FROM {table} {where} ORDER BY rowid", values):
-            if _summed(*row[:-1]) != row:
+            if _crc(content := row[:-1]) != row[-1]:
                 raise self.damaged(f"one of its {table} does not match its checksum")
-            yield row[:-1]
+            yield content
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -193,4 +193,8 @@ def _checksum(choices: Choices) -> int:
 
 
 def _summed(*row: object) -> tuple[object, ...]:
-    return (*row, zlib.crc32("\0".join(map(str, row)).encode()))
+    return (*row, _crc(row))
+
+
+def _crc(row: tuple[object, ...]) -> int:
+    return zlib.crc32("\0".join(map(str, row)).encode())

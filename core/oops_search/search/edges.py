@@ -66,9 +66,12 @@ class Refiner:
         """The new edges, their probabilities, and the count of states."""
         keys = np.union1d(np.arange(self.count), self._travelled())
         edges, chance = self._leaving(keys)
-        numbers = np.tile(np.arange(self.count, dtype=np.int32), len(self.bias.histories))
-        numbers[keys] = np.arange(len(keys))
-        target, resume = (numbers[k].astype(np.int64) for k in (edges.target, edges.resume))
+
+        def numbered(wanted: Ints) -> Ints:
+            at = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+            return np.where(keys[at] == wanted, at, wanted % self.count)
+
+        target, resume = numbered(edges.target), numbered(edges.resume)
         return Edges(edges.source, edges.symbol, target, resume), chance, len(keys)
 
     def _travelled(self) -> Ints:
