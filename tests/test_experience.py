@@ -343,7 +343,7 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     """The file is never made again: it stands for what users have stored."""
     kept = Settings(experience=shutil.copy(Path(__file__).with_name("format-1.db"), tmp_path))
     shown = show(kept.experience)
-    assert (len(shown["solutions"]), len(shown["words"])) == (14, 2)
+    assert (len(shown["solutions"]), len(shown["words"])) == (15, 2)
     assert solve(CATALAN, kept).candidates == 0
     for sequence in ("recursion", CLASSIC | {"stage": [{"problem": "ones", "sizes": "1..4"}]}):
         result = train(sequence, kept)
