@@ -141,7 +141,7 @@ def lists(data, modes, seconds=10, uniform=False):
         yield (
             f"... {mode}",
             f"{len(steps)} right; steps on the {len(both)} that both solve: "
-            f"{total:.1f}× fewer in all, {mean:.1f}× in the geometric mean",
+            f"without learning over with, {total:.2f} in all, {mean:.2f} in the geometric mean",
         )
 
 

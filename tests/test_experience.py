@@ -110,13 +110,14 @@ def test_memory_does_not_make_a_chance_fit_convincing(kept):
     assert [solve("3 1 4 1 5", kept, time=2).status for _ in range(3)] == ["uncertain"] * 3
 
 
-def test_misleading_experience_costs_at_most_two_bits(kept):
+def test_misleading_experience_costs_a_bounded_factor(kept):
     plain = solve("0 1 3 2 6 7 5 4 12 13 15 14 10 11 9 8", Settings(fresh=True))
     for k in range(2, 8):
         solve([sum(i**k for i in range(n)) for n in range(12)], kept)
     misled = solve("0 1 3 2 6 7 5 4 12 13 15 14 10 11 9 8", kept)
     assert misled.next == plain.next
     assert misled.bits <= plain.bits + 2 + 1e-6
+    assert misled.candidates < 8 * plain.candidates
 
 
 def test_a_faster_solver_replaces_a_slower_one_and_not_the_reverse(kept):

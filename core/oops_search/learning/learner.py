@@ -22,7 +22,7 @@ from oops_search.search.loader import Guide
 from oops_search.search.settings import Prior, Settings
 
 SHARE = 3 / 4
-"""The starting prior keeps the rest, so misleading experience costs at most 4 times the T."""
+"""The starting prior keeps the rest, so misleading experience costs a factor of at most 4."""
 STARTER_SHARE, STARTER_BITS = 1 / 4, 22
 """A starter alone knows nothing of the user's problems, and helps only with long programs."""
 MAX_LESSONS = 20_000
@@ -155,5 +155,6 @@ class Learner:
         if not (bias or library.shelves):
             return None
         if self.starting and not (self.solved or self.experience.choices):
-            return Guide(library, bias, STARTER_SHARE, STARTER_BITS)
-        return Guide(library, bias, SHARE)
+            return Guide(library, bias, STARTER_SHARE, first_bits=STARTER_BITS)
+        # A thorough search soon has weights of its own, and would only be held back.
+        return Guide(library, bias, SHARE, paced=not self.thorough)

@@ -17,7 +17,7 @@ from oops_search.search.alphabet import Alphabet
 from oops_search.search.engine import Engine
 from oops_search.search.loader import Loader
 from oops_search.search.settings import Cost, Effort, Settings
-from oops_search.search.tree import Candidate, Route, Slice, Tree
+from oops_search.search.tree import Candidate, Finished, Route, Slice, Tree
 
 T = TypeVar("T")
 
@@ -179,6 +179,7 @@ class Workers:
                 memory.stop(False)
         for future in futures:
             future.result()
+        tree.finished = Finished(phase, agenda.candidates)
 
 
 class _Agenda:
@@ -191,6 +192,7 @@ class _Agenda:
         self.running: set[Route] = set()
         self.found: list[Candidate] = []
         self.ready: list[Candidate] = []
+        self.candidates = 0
         self.closed = False
         lock = Lock()
         self.work, self.news = Condition(lock), Condition(lock)
@@ -209,6 +211,7 @@ class _Agenda:
         with self.work:
             for name, amount in result.counts.items():
                 setattr(self.effort, name, getattr(self.effort, name) + amount)
+            self.candidates += result.counts["candidates"]
             if self.closed:
                 return
             self.running.remove(route)

@@ -24,6 +24,8 @@ class Guide:
     bias: ContextBias | None = None
     share: float = 1
     """Of each phase. The starting prior has the rest."""
+    paced: bool = True
+    """Whether that is its share of the candidates too."""
     first_bits: int = 0
     """It is not worth setting up for a search that reaches only shorter programs."""
 

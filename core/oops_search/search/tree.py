@@ -1,6 +1,7 @@
 """The tree of programs for one set of cases, searched a subtree at a time."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from attrs import field, frozen
@@ -47,6 +48,11 @@ class Slice:
     counts: dict[str, int]
 
 
+class Finished(NamedTuple):
+    phase: float
+    candidates: int
+
+
 def fits(case: Case) -> bool:
     """Whether the kernel can hold a case's inputs and output."""
     cells = [*numbers_in(value for value in (*case.inputs, case.output) if value is not None)]
@@ -71,6 +77,8 @@ class Tree:
     ) -> None:
         assert loader.engine.take_turns != shortcuts.one_case
         self.loader, self.engine, self.signature = loader, loader.engine, cases[0].signature
+        self.finished: Finished | None = None
+        """The latest phase that was searched to its end."""
         self.free = loader.store.free
         self.startup = shortcuts.startup
         self.bar = len(cases)

@@ -17,6 +17,7 @@ from oops_search.machine.terms import Function
 from oops_search.plugins.framings import Draft, Family, Framing, Match, number_bits, reduced
 from oops_search.search import targets
 from oops_search.search.loader import Guide
+from oops_search.search.pacing import paced
 from oops_search.search.targets import Targets
 from oops_search.search.tree import Candidate, Tree, fits
 from oops_search.solving.cases import MAX_CASES, cases_of, constants_of, grace, stand_in
@@ -95,14 +96,15 @@ class Strand:
         raise NotImplementedError
 
     def finds(self, phase: float, bits: float, guide: Guide | None) -> Generator[Find, None, None]:
-        """`bits` is the length of the way to this search."""
-        raise NotImplementedError
-
-    def tree(self, guide: Guide | None) -> Tree:
+        """`bits` is the length of the way to this search. A tree that is held back pays more."""
         tree = self.trees.get(not guide)
         if tree is None or tree.loader.guide is not guide:
             tree = self.trees[not guide] = self.plant(guide)
-        return tree
+        if granted := paced(tree, self.trees.get(True), phase):
+            yield from self.search(tree, granted, bits + math.log2(phase / granted))
+
+    def search(self, tree: Tree, phase: float, bits: float) -> Iterator[Find]:
+        raise NotImplementedError
 
     def lesson(self, tree: Tree, candidate: Candidate, numbers: bool = False) -> Lesson:
         return Lesson.of(
@@ -130,8 +132,8 @@ class Exact(Strand):
         loader = self.searcher.loader(self.framing, guide, self.constants)
         return Tree(loader, self.cases, self.searcher.shortcuts, min(DECISIVE, len(self.cases)))
 
-    def finds(self, phase: float, bits: float, guide: Guide | None) -> Generator[Find, None, None]:
-        searcher, count, tree = self.searcher, len(self.cases), self.tree(guide)
+    def search(self, tree: Tree, phase: float, bits: float) -> Iterator[Find]:
+        searcher, count = self.searcher, len(self.cases)
         searcher.workers.task = self.framing.name
         tree.bar = self.bar
         with closing(searcher.workers.phase(tree, phase)) as candidates:
@@ -140,17 +142,17 @@ class Exact(Strand):
                 if passed == count or passed >= self.bar:
                     tree.bar = self.bar = passed + 1
                     lesson = self.lesson(tree, candidate, bool(self.constants))
-                    find = self._find(candidate, lesson, bits)
+                    find = self._find(tree, candidate, lesson, bits)
                     if passed == count and self.trees and MAX_CASES <= count < 2 * MAX_CASES:
                         self._learn_from(lesson)
                     yield find
 
-    def _find(self, candidate: Candidate, lesson: Lesson, bits: float) -> Find:
+    def _find(self, tree: Tree, candidate: Candidate, lesson: Lesson, bits: float) -> Find:
         bits += sum(number_bits(n) for n in self.constants if LITERAL + n in candidate.tokens)
         return Find(
             self.framing,
             bits - math.log2(candidate.probability),
-            (self, lesson.body, round(bits)),
+            (self, lesson.body, not tree.loader.guide),
             lambda: self.framing.wrap(self.function(lesson)),
             lesson,
             partial=candidate.failed is not None,
@@ -187,8 +189,8 @@ class Scaled(Strand):
         self.family.targets.configure(tree.memory)
         return tree
 
-    def finds(self, phase: float, bits: float, guide: Guide | None) -> Generator[Find, None, None]:
-        searcher, tree, rows = self.searcher, self.tree(guide), self.family.targets
+    def search(self, tree: Tree, phase: float, bits: float) -> Iterator[Find]:
+        searcher, rows = self.searcher, self.family.targets
         searcher.workers.task = self.family.name
         with closing(searcher.workers.phase(tree, phase)) as candidates:
             for candidate in candidates:
@@ -198,5 +200,5 @@ class Scaled(Strand):
                     if function is None:
                         function = self.function(lesson := self.lesson(tree, candidate))
                     drafts = partial(self.family.wrap, Match(function, hit))
-                    key = (self, lesson.body, not guide, hit.row)
+                    key = (self, lesson.body, not tree.loader.guide, hit.row)
                     yield Find(self.family, length, key, drafts, lesson, hit.row)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import cycle
 
 from attrs import evolve, field, frozen
 
@@ -17,6 +18,7 @@ from oops_search.machine.verifier import Verifier
 from oops_search.search.engine import Engine
 from oops_search.search.levin import Workers
 from oops_search.search.loader import Loader
+from oops_search.search.pacing import paced
 from oops_search.search.replay import Replay, Verdict, replay
 from oops_search.search.settings import Prior
 from oops_search.search.tree import Candidate, Tree, fits
@@ -121,8 +123,10 @@ class Oops:
         self.workers.prepare(halves[0].loader)
         trees = [Tree(half.loader, self._order(half.tasks), self.shortcuts) for half in halves]
         for phase in self.workers.phases(self.shortcuts.startup):
-            for half, tree in zip(halves, trees, strict=True):
-                with closing(self.workers.phase(tree, phase * half.share)) as candidates:
+            for half, tree, plain in zip(halves, trees, cycle(trees[len(trees) // 2 :])):
+                if not (granted := paced(tree, plain, phase * half.share)):
+                    continue
+                with closing(self.workers.phase(tree, granted)) as candidates:
                     for solver in filter(None, (self._solver(tree, each) for each in candidates)):
                         if all(self.solves(each, solver) for each in half.tasks):
                             self._adopt(solver)
