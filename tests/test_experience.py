@@ -116,8 +116,8 @@ def test_misleading_experience_costs_a_bounded_factor(kept):
         solve([sum(i**k for i in range(n)) for n in range(12)], kept)
     misled = solve("0 1 3 2 6 7 5 4 12 13 15 14 10 11 9 8", kept)
     assert misled.next == plain.next
-    assert misled.bits <= plain.bits + 2 + 1e-6
-    assert misled.candidates < 8 * plain.candidates
+    assert misled.bits <= plain.bits + 1 + 1e-6
+    assert misled.candidates < 4 * plain.candidates
 
 
 def test_a_faster_solver_replaces_a_slower_one_and_not_the_reverse(kept):

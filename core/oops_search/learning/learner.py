@@ -21,8 +21,8 @@ from oops_search.search.bias import Choices, ContextBias, merged
 from oops_search.search.loader import Guide
 from oops_search.search.settings import Prior, Settings
 
-SHARE = 3 / 4
-"""The starting prior keeps the rest, so misleading experience costs a factor of at most 4."""
+SHARE, KINDRED_SHARE = 1 / 2, 3 / 4
+"""Of each phase. The starting prior keeps the rest, which bounds the cost of being misled."""
 STARTER_SHARE, STARTER_BITS = 1 / 4, 22
 """A starter alone knows nothing of the user's problems, and helps only with long programs."""
 MAX_LESSONS = 20_000
@@ -90,14 +90,18 @@ class Learner:
         own = (r for r in records if not r.examples and r.lesson.language == language.key)
         return next((record for record in own if name in (None, record.name)), None)
 
-    def guide(self, language: Language, prior: Prior) -> Guide | None:
-        """What has been learned for a language, if anything. It is the same until `learn`."""
+    def guide(self, language: Language, prior: Prior, kindred: bool = False) -> Guide | None:
+        """What has been learned for a language, if anything. It is the same until `learn`.
+
+        It gets a larger share if the problem is `kindred` to the earlier ones by design.
+        """
         if not language.typed:
             return None
         usual, weights = Prior(uniform=prior.uniform).weigh(language), prior.weigh(language)
         changed = (n for n, weight in usual.items() if weights[n] != weight)
         emphasis = ((language.spell([n]), weights[n] / (usual[n] or 1)) for n in changed)
-        return self._guides(language, tuple(emphasis), prior.dropped(language))
+        share = KINDRED_SHARE if kindred or self.thorough else SHARE
+        return self._guides(language, tuple(emphasis), prior.dropped(language), share)
 
     @property
     def unlearned(self) -> float:
@@ -143,7 +147,11 @@ class Learner:
         self._guides.cache_clear()
 
     def _guide(
-        self, language: Language, emphasis: tuple[tuple[str, float], ...], dropped: frozenset[str]
+        self,
+        language: Language,
+        emphasis: tuple[tuple[str, float], ...],
+        dropped: frozenset[str],
+        share: float,
     ) -> Guide | None:
         library = self._shelver.library(Reach(self.experience, language, dropped))
         choices = merged([self.experience.choices, *self.starting])
@@ -157,4 +165,4 @@ class Learner:
         if self.starting and not (self.solved or self.experience.choices):
             return Guide(library, bias, STARTER_SHARE, first_bits=STARTER_BITS)
         # A thorough search soon has weights of its own, and would only be held back.
-        return Guide(library, bias, SHARE, paced=not self.thorough)
+        return Guide(library, bias, share, paced=not self.thorough)

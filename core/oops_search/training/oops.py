@@ -115,7 +115,7 @@ class Oops:
             self.learner.experience.refute(self._record)
             self._take_up(self.recalled)
         halves = self._halves() if prolong else self._halves()[-1:]
-        if guide := self.learner.guide(self.engine.language, self.prior):
+        if guide := self.learner.guide(self.engine.language, self.prior, kindred=True):
             halves = [
                 *(Half(evolve(h.loader, guide=guide), h.tasks, guide.share) for h in halves),
                 *(evolve(half, share=1 - guide.share) for half in halves),
