@@ -154,7 +154,7 @@ def mine(data, modes, seconds=600):
     """A seeded sample of the results is run again, unmetered, on all its terms."""
     path = data / "oeis" / "stripped.gz"
     for mode in modes:
-        marks = [1200, 600, 210]
+        marks = [1200, 600, 180]
         history = {}
 
         def note(progress, marks=marks, history=history):
