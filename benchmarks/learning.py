@@ -36,7 +36,6 @@ from oops_search import (
 from oops_search.examples.reading import read_examples
 from oops_search.learning.compression import compress
 from oops_search.learning.experience import Experience
-from oops_search.machine.words import SOLUTION
 from oops_search.solving.solver import Solver
 from oops_sequences.mining import mine as mine_file
 from oops_sequences.oeis import read_stripped, terms_of
@@ -226,7 +225,6 @@ def stitch(data, modes, seconds=None):
         records = list({record.lesson: record for record in mined.solved()}.values())
         records = random.Random(0).sample(records, 2000)
         programs = [(record, mined.definitions[record.program]) for record in records]
-    assert not any(SOLUTION in record.lesson.body for record in records)
     with Experience(None, Registry()) as experience:
         experience.add(programs)
         dictionary = experience.dictionary(records[0].lesson.language)

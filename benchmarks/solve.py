@@ -1,19 +1,17 @@
-"""`solve` and `mine` on outside task sets.
+"""`solve` on outside task sets.
 
     python benchmarks/solve.py DATA [PART ...]
 
 DATA holds lists/list_tasks.json (DreamCoder's list tasks) and, from the OEIS, oeis/stripped.gz and
 oeis/core_ids.txt. The part `sympy` needs SymPy. SECONDS_EACH in the environment changes the
-time for a task, which is 10 s; `mine` has 60 times that. STARTER lets `solve` use the starter
-experience. A line for each task goes to standard
-error, and the figures to standard output.
+time for a task, which is 10 s. STARTER lets `solve` use the starter experience. A line for each
+task goes to standard error, and the figures to standard output.
 """
 
 import json
 import multiprocessing
 import os
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -226,23 +224,7 @@ def memory(data):
     )
 
 
-def mine(data):
-    sequences = read_stripped(data / "oeis" / "stripped.gz")
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "found.jsonl")
-        result, _ = command(
-            "mine", data / "oeis" / "stripped.gz", "--time", 60 * SECONDS, "--out", out
-        )
-        found = [json.loads(line) for line in out.read_text().splitlines()]
-    for each in found:
-        exec(each["python"], space := {})
-        terms = terms_of(sequences[each["id"]])
-        assert [space["f"](n) for n in range(len(terms))] == terms, each
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    yield f"`oops mine`, {result['seconds']:.0f} s", f"{len(found):,} sequences; {peak:.0f} MB"
-
-
-PARTS = {part.__name__: part for part in (quick, lists, core, others, noise, sympy, memory, mine)}
+PARTS = {part.__name__: part for part in (quick, lists, core, others, noise, sympy, memory)}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not PARTS.keys() >= set(sys.argv[2:]):

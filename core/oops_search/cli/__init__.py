@@ -1,5 +1,6 @@
 """The `oops` command. It imports the engine only once a command needs it."""
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,8 @@ COMMANDS = "oops_search.commands"
 
 
 def main() -> None:
+    # A full collection takes a tenth as long as a quick search, and little garbage has cycles.
+    gc.set_threshold(20_000)
     own = {command.callback.__name__ for command in app.registered_commands if command.callback}
     if own.isdisjoint(sys.argv[1:2]):
         _add_plugin_commands()
