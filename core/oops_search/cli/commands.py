@@ -10,19 +10,15 @@ import typer
 from typer import Argument, Option
 
 import oops_search
-from oops_search.cli import options, output, showing
+from oops_search.cli import authoring, options, output, showing
 from oops_search.cli.display import Display
 from oops_search.cli.options import (
     Add,
     Drop,
-    Experience,
-    Fresh,
     Jobs,
     Json,
     Language,
-    NoLearning,
     Plugins,
-    Textbook,
     Time,
     Weights,
 )
@@ -56,7 +52,9 @@ def oops(
 
 # Unknown options are let through, so that a sequence may start with a minus sign.
 @app.command(context_settings={"ignore_unknown_options": True})
+@options.searching
 def solve(
+    search: options.Search,
     examples: Annotated[
         list[str],
         Argument(help='A sequence such as "1 2 ? 24 120", a file of examples, or - to read one.'),
@@ -71,61 +69,45 @@ def solve(
     add: Add = None,
     drop: Drop = None,
     weight: Weights = None,
-    time: Time = "30s",
-    jobs: Jobs = None,
-    experience: Experience = None,
-    fresh: Fresh = False,
-    no_learning: NoLearning = False,
-    textbook: Textbook = False,
-    plugin: Plugins = None,
-    json: Json = False,
-) -> None:
+) -> "tuple[oops_search.Result, str]":
     """Find a program, and its Python, for a sequence or a table of examples."""
     if stray := [word for word in examples if re.match(r"--?[a-z]", word)]:
         known = (f"--{name.replace('_', '-')}" for name in inspect.signature(solve).parameters)
         raise unknown("option", stray[0], known)
-    output.check_writable(export, *examples, *filter(None, [experience]), *(plugin or ()))
-    with Display() as display:
-        solution = oops_search.solve(
-            sys.stdin.read() if examples == ["-"] else " ".join(examples),
-            options.settings(time, jobs, textbook, no_learning, experience, fresh),
-            offset=offset,
-            next=next,
-            top=top,
-            language=language,
-            add=add or (),
-            drop=drop or (),
-            weights=options.weights(weight),
-            plugins=plugin or (),
-            on_progress=display.update,
-        )
+    output.check_writable(export, *examples, *search.files)
+    solution = oops_search.solve(
+        sys.stdin.read() if examples == ["-"] else " ".join(examples),
+        search.settings,
+        offset=offset,
+        next=next,
+        top=top,
+        language=language,
+        add=add or (),
+        drop=drop or (),
+        weights=options.weights(weight),
+        plugins=search.plugins,
+        on_progress=search.display.update,
+    )
     if export and solution.python:
         output.write(export, solution.python)
-    output.finish(solution, None if json else str(solution))
+    return solution, str(solution)
 
 
 @app.command()
+@options.searching
 def train(
+    search: options.Search,
     sequence: Annotated[str, Argument(help="A sequence such as paper, a problem, or a TOML file.")],
-    time: Time = None,
-    jobs: Jobs = None,
-    experience: Experience = None,
-    fresh: Fresh = False,
-    no_learning: NoLearning = False,
-    textbook: Textbook = False,
-    plugin: Plugins = None,
-    json: Json = False,
-) -> None:
+) -> "tuple[oops_search.Result, str]":
     """Work through a training sequence."""
-    with Display() as display:
-        result = oops_search.train(
-            sequence,
-            options.settings(time, jobs, textbook, no_learning, experience, fresh),
-            plugins=plugin or (),
-            on_solver=lambda solver: display.say(output.solver_line(solver)),
-            on_progress=display.update,
-        )
-    output.finish(result, None if json else output.training_report(result))
+    result = oops_search.train(
+        sequence,
+        search.settings,
+        plugins=search.plugins,
+        on_solver=lambda solver: search.display.say(output.solver_line(solver)),
+        on_progress=search.display.update,
+    )
+    return result, output.training_report(result)
 
 
 @app.command()
@@ -220,18 +202,4 @@ def starter(
     raise typer.Exit(output.EXIT_STATUS["interrupted"] if result.status == "interrupted" else 0)
 
 
-@app.command()
-def plugins(
-    language: Annotated[
-        str | None, Option(metavar="NAME", help="Explain each token of this language.")
-    ] = None,
-    plugin: Plugins = None,
-    json: Json = False,
-) -> None:
-    """List the plugins, their tasks and each language's tokens."""
-    with Display():
-        listing = oops_search.list_plugins(plugin or ())
-    if json:
-        output.print_json(listing)
-    else:
-        print(output.token_table(listing, language) if language else output.plugin_report(listing))
+app.command()(authoring.plugins)

@@ -1,15 +1,26 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+from attrs import frozen
 from typer import Option
 
 import oops_search
+from oops_search.cli import output
+from oops_search.cli.display import Display
 from oops_search.errors import InputError
 
 Time = Annotated[
-    str | None, Option("--time", metavar="TIME", help="Stop after this long: 90s, 10m, 2h.")
+    str | None,
+    Option(
+        "--time",
+        metavar="TIME",
+        help="Stop after this long: 90s, 10m, 2h.  [default: 30s for one problem, else none]",
+    ),
 ]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Threads.  [default: all cores]")]
 Experience = Annotated[
@@ -42,16 +53,54 @@ Weights = Annotated[
 ]
 
 
-def settings(
-    time: str | None,
-    jobs: int | None,
-    textbook: bool,
-    no_learning: bool,
-    experience: Path | None,
-    fresh: bool,
-) -> "oops_search.Settings":
+@frozen
+class Search:
+    """What the options of every search say. A command shows its progress on the `display`."""
+
+    settings: "oops_search.Settings"
+    plugins: list[Path]
+    display: Display
+    json: bool
+
+    @property
+    def files(self) -> list[str | Path]:
+        """Those that no output may overwrite."""
+        return [*filter(None, [self.settings.experience]), *self.plugins]
+
+
+def _search(
+    time: Time = None,
+    jobs: Jobs = None,
+    experience: Experience = None,
+    fresh: Fresh = False,
+    no_learning: NoLearning = False,
+    textbook: Textbook = False,
+    plugin: Plugins = None,
+    json: Json = False,
+) -> Search:
     shortcuts = oops_search.TEXTBOOK if textbook else oops_search.Shortcuts()
-    return oops_search.Settings(time, jobs, shortcuts, not no_learning, experience, fresh)
+    settings = oops_search.Settings(time, jobs, shortcuts, not no_learning, experience, fresh)
+    return Search(settings, plugin or [], Display(), json)
+
+
+def searching(command: "Callable[..., tuple[oops_search.Result, str]]") -> Callable[..., None]:
+    """Give a command the options of every search, in place of its first parameter, a `Search`.
+
+    It returns its result and a report, of which one is printed.
+    """
+    shared = inspect.signature(_search).parameters
+
+    @wraps(command)
+    def whole(**given: Any) -> None:
+        search = _search(**{name: given.pop(name) for name in shared})
+        with search.display:
+            result, report = command(search, **given)
+        output.finish(result, None if search.json else report)
+
+    _, *own = inspect.signature(command).parameters.values()
+    vars(whole)["__signature__"] = inspect.Signature([*own, *shared.values()])
+    whole.__annotations__ = {}
+    return whole
 
 
 def weights(written: list[str] | None) -> dict[str, float]:
