@@ -23,7 +23,7 @@ LAYERS = [
     "search",
     "plugins builtin",
     "learning",
-    "training solving running listing inspecting",
+    "training solving inverting running listing inspecting",
     "api __init__",
     "cli __main__",
 ]

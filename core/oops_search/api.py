@@ -1,20 +1,41 @@
 """The public names, which `oops_search` hands out."""
 
-from oops_search.errors import InputError
+from oops_search.builtin.reals import reals
+from oops_search.errors import InputError, unknown
+from oops_search.examples.files import file_label, read_text
 from oops_search.examples.limits import MAX_ARGUMENTS
+from oops_search.examples.measurements import Measurements, read_measurements
+from oops_search.examples.messages import located
 from oops_search.examples.model import Example, Examples, has_flags
 from oops_search.export.sandbox import Sandbox
 from oops_search.inspecting import compress, show
+from oops_search.inverting.inquiry import LAST_BITS, Found, Givens, Inquiry
+from oops_search.inverting.inversion import Inversion, invert
+from oops_search.inverting.optimisation import Improvement, Optimum, maximize
+from oops_search.inverting.trials import Algorithm
 from oops_search.learning.compression import Compression
 from oops_search.learning.learner import Learner
-from oops_search.learning.records import Answer
+from oops_search.learning.records import Answer, Lesson
 from oops_search.listing import list_plugins
+from oops_search.machine.blocks import Answer as Returned
+from oops_search.machine.floats import as_float, dot, window
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.machine import Case, Machine
 from oops_search.machine.parts import STACK_CELLS, AuxStack, Clock, DataStack, Journal
-from oops_search.machine.state import Cells, State, cells, overflow, require
+from oops_search.machine.state import (
+    Cells,
+    Reals,
+    State,
+    cells,
+    overflow,
+    path,
+    require,
+    shared,
+    table,
+)
+from oops_search.machine.syntax import Node
 from oops_search.machine.terms import Function, Term, call, plus, spell
-from oops_search.machine.values import INT, Bools, Builder, Kind, List, bounded, expect_power
+from oops_search.machine.values import FLOAT, INT, Bools, Builder, Kind, List, bounded, expect_power
 from oops_search.machine.verifier import Verifier
 from oops_search.plugins.framings import Draft, Family, Framing, Match, reduced
 from oops_search.plugins.hooks import hookimpl
@@ -35,11 +56,14 @@ from oops_search.training.starter import make_starter
 from oops_search.training.trainer import TrainingResult, train
 
 __all__ = [
+    "FLOAT",
     "INT",
+    "LAST_BITS",
     "MAX_ARGUMENTS",
     "MAX_VALUE",
     "STACK_CELLS",
     "TEXTBOOK",
+    "Algorithm",
     "Answer",
     "AuxStack",
     "Bools",
@@ -56,25 +80,36 @@ __all__ = [
     "Explanation",
     "Family",
     "Find",
+    "Found",
     "Framer",
     "Framing",
     "Function",
+    "Givens",
+    "Improvement",
     "InputError",
+    "Inquiry",
     "InstructionSet",
+    "Inversion",
     "Journal",
     "Kind",
     "LanguageSpec",
     "Learner",
     "Learning",
+    "Lesson",
     "List",
     "Machine",
     "Match",
+    "Measurements",
+    "Node",
+    "Optimum",
     "Plugin",
     "Prior",
     "Problem",
     "Progress",
+    "Reals",
     "Registry",
     "Result",
+    "Returned",
     "RunResult",
     "Sandbox",
     "Searcher",
@@ -93,22 +128,36 @@ __all__ = [
     "Verifier",
     "Vocabulary",
     "Workers",
+    "as_float",
     "bounded",
     "call",
     "cells",
     "compress",
+    "dot",
     "expect_power",
+    "file_label",
     "has_flags",
     "hookimpl",
+    "invert",
     "list_plugins",
+    "located",
     "make_starter",
+    "maximize",
     "overflow",
+    "path",
     "plus",
+    "read_measurements",
+    "read_text",
+    "reals",
     "reduced",
     "require",
     "run",
+    "shared",
     "show",
     "solve",
     "spell",
+    "table",
     "train",
+    "unknown",
+    "window",
 ]

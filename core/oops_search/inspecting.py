@@ -63,11 +63,13 @@ def _solution(
         "work": record.work,
         **record.cost._asdict(),
     }
+    if stated := record.stated:
+        about |= {"statement": stated["statement"], "answer": stated["answer"]}
     if fully:
         about["uses"] = [asdict(use) for use in uses_of(experience, lesson.body)]
         if record.examples:
             about |= {"examples": record.examples, "python": python_of(experience, program)}
-        elif not lesson.body:
+        elif record.is_generated and not lesson.body:
             code = json.loads(record.code)
             about |= {"address": len(code["before"].split()) + 1, "frozen": len(code["frozen"])}
     return about

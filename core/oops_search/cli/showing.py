@@ -23,7 +23,7 @@ def overview(shown: dict[str, Any]) -> Iterator[str]:
             yield f"  ... {len(earlier):,} earlier ones; see --json"
     for each in solutions[-SHOWN_SOLUTIONS:]:
         note = "" if each["status"] == "solved" else f"  ({each['status']})"
-        yield f"  {each['name']}:  {each['program']}{note}"
+        yield f"  {each['name']}:  {shorten(each.get('answer', ''), 200) or each['program']}{note}"
     if words:
         yield "\nWords"
     yield from (f"  {_word(word)}" for word in words)
@@ -40,16 +40,20 @@ def details(shown: dict[str, Any]) -> Iterator[str]:
         yield from (f"  {use_line(use)}" for use in word["uses"])
     for each in shown["solutions"]:
         yield f"{each['name']}: {each['status']}, in {each['language']}"
-        if "examples" in each:
+        if "statement" in each:
+            yield f"  problem   {each['statement']}"
+            yield f"  answer    {each['answer']}"
+        elif "examples" in each:
             start = shorten(each["examples"][:200].replace(",", ", "), 70)
             yield f"  examples  {each['size']:,}: {start}"
         else:
             yield f"  trained   up to size {each['size']}"
-        yield f"  program   {each['program']}"
+        if each["program"]:
+            yield f"  program   {each['program']}"
         if each["lesson"]:
             yield f"  called    {each['called']:,} times, as {each['word']}"
             yield f"  found as  {each['lesson']}  ({each['domain']})"
-        else:
+        elif "address" in each:
             yield f"  address   {each['address']}, with {each['frozen']} frozen programs"
         yield from (f"            {use_line(use)}" for use in each["uses"])
         work = (

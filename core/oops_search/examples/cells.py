@@ -12,7 +12,7 @@ BOOLEANS = {"true": True, "false": False}
 UNKNOWN = ("?", "_")
 
 _INTEGER = re.compile(r"[-+]?\d+")
-_DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,4})?")
+DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,4})?")
 _FRACTION = re.compile(r"[-+]?\d+/\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,'’\s]\d{3})+")
 _ITEM = re.compile(r"(?:^|\s*+[,;]\s*+|\s++)([^\s,;]*)")
@@ -49,7 +49,7 @@ def _scalar(text: str) -> int:
         return integer(number)
     if _THOUSANDS.fullmatch(number):
         raise InputError(f"{quoted(text)} has a thousands separator or decimals; write digits only")
-    if _DECIMAL.fullmatch(number):
+    if DECIMAL.fullmatch(number):
         return _whole(Decimal(number), text)
     fraction = "a fraction, " if _FRACTION.fullmatch(number) else ""
     raise InputError(f"{quoted(text)} is {fraction}not an integer")

@@ -9,9 +9,10 @@ Value = int | tuple[int, ...]
 """An integer, a boolean, or a list of one or the other."""
 
 
-def numbers_in(values: Iterable[int | Sequence[int]]) -> Iterator[int]:
-    """The values that are numbers, and the items of those that are lists."""
-    return chain.from_iterable((value,) if isinstance(value, int) else value for value in values)
+def numbers_in(values: Iterable[float | Sequence[int]]) -> Iterator[int]:
+    """The values that are integers, and the items of those that are lists."""
+    whole = (value for value in values if not isinstance(value, float))
+    return chain.from_iterable((value,) if isinstance(value, int) else value for value in whole)
 
 
 def has_flags(value: Value) -> bool:

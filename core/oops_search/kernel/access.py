@@ -44,14 +44,18 @@ class Access:
             return self._load(self._in(at.MEMORY, place.home + 1), "header")
         return WORD(place.field.size)
 
-    def address(self, place: Place, index: Any = None) -> Any:
-        start = self._in(at.BLOCK if place.per_case else at.MEMORY, place.home)
-        if index is None:
-            return start
-        self.require(self.builder.icmp_unsigned("<", index, self.length(place)))
+    def start(self, place: Place) -> Any:
+        """The address of a field's first cell."""
+        home = self.address(place)
         if place.field.storage is Storage.TABLE:
-            start = self.builder.inttoptr(self._load(start, "header"), POINTER)
-        return self.builder.gep(start, [index])
+            return self.builder.inttoptr(self._load(home, "header"), POINTER)
+        return home
+
+    def address(self, place: Place, index: Any = None) -> Any:
+        if index is None:
+            return self._in(at.BLOCK if place.per_case else at.MEMORY, place.home)
+        self.require(self.builder.icmp_unsigned("<", index, self.length(place)))
+        return self.builder.gep(self.start(place), [index])
 
     def require(self, condition: Any) -> None:
         with cgutils.if_unlikely(self.builder, self.builder.not_(condition)):

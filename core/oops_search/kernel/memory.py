@@ -103,15 +103,17 @@ class Memory:
         return area.view(np.float64) if place.field.real else area
 
     def _pack(self, place: Place, case: int, value: Any) -> None:
-        if isinstance(value, int):
+        if isinstance(value, int | float):
             self._area(place, case)[0] = value
         elif place.field.storage is Storage.TABLE:
             self.set(place, np.zeros(len(value)) if isinstance(value, Cells) else value)
+        elif isinstance(value, np.ndarray):
+            self.set(place, value)
         elif value.written:
             area, last = self._area(place, case), max(value.written)
             if last >= len(area):
                 raise OverflowError
-            area[list(value.written)] = np.array(list(value.written.values()), np.int64)
+            area[list(value.written)] = np.array(list(value.written.values()), area.dtype)
             if place.per_case:
                 self.written = max(self.written, place.home + last + 1)
 

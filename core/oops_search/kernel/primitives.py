@@ -8,11 +8,12 @@ from numba.core import cgutils, types
 from numba.np.arrayobj import populate_array
 
 from oops_search.kernel.access import WORD, Access
-from oops_search.kernel.layout import Backtracker, count_bits, lowest_bit
-from oops_search.kernel.types import Emit, PartType
+from oops_search.kernel.layout import Backtracker, Place, count_bits, lowest_bit
+from oops_search.kernel.types import CellsType, Emit, PartType
+from oops_search.machine.floats import as_float, bits_of, dot, window
 from oops_search.machine.interpreter import HALTED, TIMED_OUT, UNDECIDED, Interpreter
 from oops_search.machine.parts import Clock, out_of_time
-from oops_search.machine.state import Illegal, overflow, rarely
+from oops_search.machine.state import Illegal, Storage, overflow, rarely
 from oops_search.machine.values import Builder, bounded, expect_power
 
 Primitive = Callable[..., tuple[Any, Emit]]
@@ -140,12 +141,15 @@ def _by_access(method: Callable[..., Any], result: Any, action: Callable[..., An
 
 
 def _span(access: Access, start: Any, length: Any) -> Any:
-    builder, arena = access.builder, access.layout.places[Builder, "cells"]
-    size = access.length(arena)
+    return _view(access, access.layout.places[Builder, "cells"], LIST, start, length)
+
+
+def _view(access: Access, place: Place, kind: Any, start: Any, length: Any) -> Any:
+    builder, size = access.builder, access.length(place)
     access.require(builder.icmp_unsigned("<=", start, size))
     access.require(builder.icmp_unsigned("<=", length, builder.sub(size, start)))
-    array = access.context.make_array(LIST)(access.context, builder)
-    data = builder.gep(access.address(arena), [start])
+    array = access.context.make_array(kind)(access.context, builder)
+    data = builder.bitcast(builder.gep(access.start(place), [start]), array.data.type)
     populate_array(array, data, [length], [WORD(8)], WORD(8), meminfo=None)
     return array._getvalue()
 
@@ -172,3 +176,47 @@ def _locate(compiler: Any, part: PartType, items: Any) -> tuple[Any, Emit]:
         return builder.select(inside, start, WORD(-1))
 
     return types.int64, emit
+
+
+@primitive(bits_of)
+def _bits_of(compiler: Any, value: Any) -> tuple[Any, Emit]:
+    return types.int64, lambda context, builder, values: builder.bitcast(values[0], WORD)
+
+
+@primitive(as_float)
+def _as_float(compiler: Any, cell: Any) -> tuple[Any, Emit]:
+    return types.float64, lambda _, builder, values: builder.bitcast(values[0], ir.DoubleType())
+
+
+@primitive(window)
+def _window(compiler: Any, cells: CellsType, start: Any, count: Any) -> tuple[Any, Emit]:
+    field = cells.subject.field
+    if not (field.real and field.storage in (Storage.SHARED, Storage.TABLE)):
+        raise TypeError("a window needs `Reals` that are `shared(n)` or a `table()`")
+    kind = types.MemoryView(types.float64, 1, "C")
+    return kind, lambda context, builder, values: _view(
+        cells.access(context, builder, values[0]), cells.subject, kind, *values[1:]
+    )
+
+
+@primitive(dot)
+def _dot(compiler: Any, *windows: Any) -> tuple[Any, Emit]:
+    if any(getattr(each, "dtype", None) != types.float64 or each.layout != "C" for each in windows):
+        raise TypeError("dot needs two windows")
+
+    def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+        pairs = zip(windows, values, strict=True)
+        xs, ys = (context.make_array(kind)(context, builder, value) for kind, value in pairs)
+        with cgutils.if_unlikely(builder, builder.icmp_signed("!=", xs.nitems, ys.nitems)):
+            context.call_conv.return_user_exc(builder, Illegal)
+        total, loose = (
+            cgutils.alloca_once_value(builder, ir.DoubleType()(0)),
+            ["reassoc", "contract"],
+        )
+        with cgutils.for_range(builder, xs.nitems) as loop:
+            x, y = (builder.load(builder.gep(each.data, [loop.index])) for each in (xs, ys))
+            product = builder.fmul(x, y, flags=loose)
+            builder.store(builder.fadd(builder.load(total), product, flags=loose), total)
+        return builder.load(total)
+
+    return types.float64, emit

@@ -128,7 +128,7 @@ class Experience:
         self.records[record.key] = record
         self._put_called(f"{record.program} {record.lesson.body}")
         self.storage.put_record(record)
-        if self.lasting and not record.examples:
+        if self.lasting and record.is_generated:
             self.storage.put_needs([needs.need(self.registry, needs.PROBLEM, record.name)], {})
 
     def _put_called(self, text: str) -> None:

@@ -1,11 +1,12 @@
 """What one run knows: when it learns from its experience, and what it then offers a search."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from time import perf_counter
-from typing import Self
+from typing import Any, Self
 
 from oops_search.examples.model import Examples
 from oops_search.learning.compression import compress
@@ -15,11 +16,11 @@ from oops_search.learning.reach import Reach
 from oops_search.learning.records import Lesson, Record, spell_examples
 from oops_search.learning.shelving import Shelver
 from oops_search.machine.language import Language
-from oops_search.machine.words import Definition
+from oops_search.machine.words import SOLUTION, Definition
 from oops_search.plugins.registry import Registry
 from oops_search.search.bias import Choices, ContextBias, merged
 from oops_search.search.loader import Guide
-from oops_search.search.settings import Prior, Settings
+from oops_search.search.settings import Cost, Prior, Settings
 
 SHARE, KINDRED_SHARE = 1 / 2, 3 / 4
 """Of each phase. The starting prior keeps the rest, which bounds the cost of being misled."""
@@ -30,6 +31,7 @@ MAX_LESSONS = 20_000
 REFIT, RECOMPRESS = 1 / 200, 1 / 8
 """The solutions must have grown by these parts, so that learning costs a fixed amount for each."""
 LEARNED_PER_SECOND = 2000
+NO_COST = Cost()
 COMMIT_SECONDS = 0.1
 """Solutions that come quicker than this share a transaction."""
 
@@ -87,8 +89,42 @@ class Learner:
     def recall_problem(self, name: str | None, language: Language) -> Record | None:
         """The record of a generated problem in a language, or without a name the latest one."""
         records = reversed(self.experience.records.values()) if self.learning.reuse else ()
-        own = (r for r in records if not r.examples and r.lesson.language == language.key)
+        own = (r for r in records if r.is_generated and r.lesson.language == language.key)
         return next((record for record in own if name in (None, record.name)), None)
+
+    def state(
+        self,
+        name: str,
+        statement: str,
+        answer: str,
+        lesson: Lesson,
+        *,
+        data: object = None,
+        bits: float = 0,
+        work: int = 0,
+        cost: Cost = NO_COST,
+    ) -> str:
+        """Keep the answer to a problem that a command has stated, unless one with less `work` is.
+
+        The lesson's body, if any, becomes a solution that programs can call by the name returned.
+        Answers that come in quick succession wait for `commit`.
+        """
+        body, dictionary = lesson.body, self.experience.dictionary(lesson.language)
+        if body:
+            body = str(dictionary.write_out(dictionary.parse(body, lesson.signature.takes)))
+        program = Definition.of(SOLUTION, body, lesson.language, lesson.signature)
+        self.experience.definitions.setdefault(program.name, program)
+        code = json.dumps({"statement": statement, "answer": answer, "data": data})
+        name = name.encode(errors="replace").decode()
+        record = Record(name, "", 0, 1, True, program.name, code, float(bits), work, lesson, cost)
+        self.record(record, program, soon=True)
+        return program.name
+
+    def recall_stated(self, domain: str) -> Iterator[tuple[Record, dict[str, Any]]]:
+        """A domain's stated problems, oldest first. The caller must check an answer again."""
+        for record in list(self.experience.solved()) if self.learning.reuse else ():
+            if record.lesson.domain == domain and (stated := record.stated):
+                yield record, stated
 
     def guide(self, language: Language, prior: Prior, kindred: bool = False) -> Guide | None:
         """What has been learned for a language, if anything. It is the same until `learn`.

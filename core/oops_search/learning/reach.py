@@ -33,7 +33,8 @@ class Reach:
         if (known := self._known.get(name)) is None:
             if definition := self.experience.definitions.get(name):
                 shared = self._shared(definition.language)
-                known = bool(shared) and all(map(self.has, {*definition.body.split()} - shared))
+                names = {*definition.body.split()}
+                known = bool(shared and names) and all(map(self.has, names - shared))
             else:
                 known = name.lstrip("-").isdigit() and MIN_LITERAL <= int(name) < LITERAL
             self._known[name] = known = known and name not in self.dropped

@@ -1,7 +1,7 @@
 """What an experience keeps about each problem."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oops_search.examples.model import Example, Examples, Value
 from oops_search.machine.rules import Signature
@@ -11,6 +11,7 @@ from oops_search.search.loader import Loader
 from oops_search.search.settings import Cost
 
 CALLS = "calls"
+STATED = '{"statement":'
 
 
 class Lesson(NamedTuple):
@@ -52,7 +53,8 @@ class Record(NamedTuple):
 
     The problem is some `examples`, or if there are none the generator of that `name`, which the
     program solves up to `size`. Only what is `solved` is learned from. `work` is the steps that the
-    program takes. For a generator, `code` has what else it takes to run the program.
+    program takes. For a generator, `code` has what else it takes to run the program. A problem that
+    a command has `stated` in its own terms has neither.
     """
 
     name: str
@@ -68,10 +70,18 @@ class Record(NamedTuple):
     cost: Cost
 
     @property
+    def stated(self) -> dict[str, Any] | None:
+        """Its `statement` and `answer` as text, and any `data` that its domain keeps."""
+        return json.loads(self.code) if self.code.startswith(STATED) else None
+
+    @property
+    def is_generated(self) -> bool:
+        return not (self.examples or self.code.startswith(STATED))
+
+    @property
     def key(self) -> str:
-        return name_of(
-            "", self.name, self.lesson.language, str(self.offset), self.examples, size=16
-        )
+        problem = stated["statement"] if (stated := self.stated) else self.examples
+        return name_of("", self.name, self.lesson.language, str(self.offset), problem, size=16)
 
     def beats(self, other: "Record") -> bool:
         """A surer or a faster program replaces the old one."""

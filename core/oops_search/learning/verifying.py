@@ -61,6 +61,8 @@ def python_of(experience: "Experience", program: Definition) -> str:
 def still_solves(experience: "Experience", record: Record) -> bool:
     """Run a solution on its examples, or on the first few cases of its generator."""
     program, registry = experience.definitions[record.program], experience.registry
+    if record.stated:  # Its command checks it whenever it is recalled.
+        return True
     if record.examples:
         sandbox = Sandbox(python_of(experience, program))
         wrong = (e for e in parse_examples(record.examples, record.offset) if not sandbox.gives(e))

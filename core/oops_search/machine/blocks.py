@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from oops_search.machine.control import Calls
+from oops_search.machine.floats import as_float
 from oops_search.machine.parts import Code, DataStack, Stack
 from oops_search.machine.state import Cells, State, register, scratch, shared, table
 from oops_search.machine.values import Builder
@@ -12,6 +13,8 @@ LAST_WORD = 1 << 32
 """Tokens past the alphabet and up to this are learned words. Numbers come after."""
 START, ARITY, BLOCKS, VALUES, KNOWN = ENTRY = range(5)
 ENTRY_CELLS = len(ENTRY)
+TOLERANCE = 1e-9
+"""Floats are equal if they differ by at most this part."""
 
 
 class Scope(Stack):
@@ -77,12 +80,16 @@ class Answer(State):
     expected: int
     known: int
     compound: int = shared()
+    real: int = shared()
 
 
 def answer_is_right(answer: Answer) -> bool:
     """The program returns the expected output, if the case has one."""
     if not answer.known:
         return True
+    if answer.real:
+        wanted = as_float(answer.expected)
+        return abs(as_float(answer.given) - wanted) <= TOLERANCE * (abs(wanted) or 1.0)
     if not answer.compound:
         return answer.given == answer.expected
     given, expected = answer.arena.open(answer.given), answer.arena.open(answer.expected)

@@ -8,11 +8,12 @@ from oops_search.machine import interpreter
 from oops_search.machine.blocks import LAST_WORD, Answer, Blocks, Scope
 from oops_search.machine.closures import Closures
 from oops_search.machine.control import Control
+from oops_search.machine.floats import as_cell, as_float
 from oops_search.machine.instruction import Block, Instruction, Token, Word
 from oops_search.machine.language import CLOSE, END, LITERAL, Language, Variable
 from oops_search.machine.parts import Clock, Code, DataStack, Task
 from oops_search.machine.state import State, outlined, rarely, require, variant
-from oops_search.machine.values import BOOL, Builder, Kind, bounded
+from oops_search.machine.values import BOOL, FLOAT, Builder, Kind, bounded
 from oops_search.machine.verifier import Verifier
 
 
@@ -60,6 +61,8 @@ class _Writer:
             "require": require,
             "rarely": rarely,
             "bounded": bounded,
+            "as_cell": as_cell,
+            "as_float": as_float,
             **{
                 name: getattr(interpreter, name)
                 for name in ("RUNNING", "HALTED", "WRONG", "SOLVED")
@@ -164,11 +167,15 @@ class _Writer:
     def pop(self, name: str, kind: Kind) -> list[str]:
         if kind.compound:
             return [f"{name} = {self.part(Builder)}.open(ds.pop())"]
+        if kind == FLOAT:
+            return [f"{name} = as_float(ds.pop())"]
         return [f"{name} = ds.pop()" + (" != 0" if kind == BOOL else "")]
 
     def push(self, stack: str, name: str, kind: Kind) -> Iterator[str]:
         if kind.compound:
             yield f"{stack}.push({self.part(Builder)}.keep({name}))"
+        elif kind == FLOAT:
+            yield f"{stack}.push(as_cell(float({name})))"
         else:
             yield f"{stack}.push(bounded(int({name})))"
 

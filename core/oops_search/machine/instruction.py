@@ -8,9 +8,8 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from attrs import field, frozen
 
-from oops_search.machine.parts import Clock
 from oops_search.machine.state import State, is_part, reachable
-from oops_search.machine.values import Builder, Kind, kind_named_by
+from oops_search.machine.values import Kind, kind_named_by
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -54,12 +53,13 @@ class Instruction(Operation):
     performs: bool
     immediate: bool
     python: str | None
+    like: "Instruction | None" = None
 
     @cached_property
     def pure(self) -> bool:
         """Whether it just works out one value, so that a program of such tokens is a formula."""
         results = [self.gives, *(block.gives for block in self.blocks)]
-        return all(len(kinds) == 1 for kinds in results) and self.parts <= {Clock, Builder}
+        return all(len(kinds) == 1 for kinds in results) and all(p.workspace for p in self.parts)
 
     @cached_property
     def parts(self) -> frozenset[type[State]]:
@@ -105,11 +105,13 @@ class InstructionSet:
         weight: float = 1,
         python: str | None = None,
         immediate: bool = False,
+        like: Instruction | None = None,
     ) -> Callable[[F], F]:
         """Add an instruction. An `immediate` one runs even while tokens are being quoted.
 
         Exported programs use the function's own body, unless `python` says the same more neatly in
-        terms of its parameters: `"sorted(xs)"`.
+        terms of its parameters: `"sorted(xs)"`. If it obeys the same equations as an instruction on
+        plain values, as a sum of vectors does those of a sum, a search prunes it `like` that one.
         """
         if callable(name):
             raise TypeError(f"write the decorator of {name.__name__} with brackets: @set()")
@@ -128,6 +130,7 @@ class InstructionSet:
                 performs,
                 immediate,
                 python,
+                like,
                 weight=weight,
             )
             self.tokens.append(instruction)
@@ -137,8 +140,10 @@ class InstructionSet:
 
     def borrow(self, other: "InstructionSet", names: str) -> None:
         """Add some of another set's tokens. What is learned with them serves both sets."""
-        tokens = {token.name: token for token in other.tokens}
-        self.tokens += (tokens[name] for name in names.split())
+        self.tokens += (other[name] for name in names.split())
+
+    def __getitem__(self, name: str) -> Instruction:
+        return {each.name: each for each in self.tokens if isinstance(each, Instruction)}[name]
 
     def word(
         self, name: str, doc: str, counts: tuple[int, int], body: str, *, returns: bool = False
@@ -182,6 +187,6 @@ def _kinds(function: Callable[..., Any], what: str, hints: Iterable[object]) -> 
         code = function.__code__
         raise TypeError(
             f"{code.co_filename}:{code.co_firstlineno}: annotate {what} of {function.__name__} "
-            "with int, bool, List, a Callable of those, or a State"
+            "with int, bool, float, List, a Callable of those, or a State"
         )
     return tuple(filter(None, kinds))

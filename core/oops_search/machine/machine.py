@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import cast
 
+import numpy as np
 from attrs import evolve, frozen
 
 from oops_search.errors import InputError
@@ -11,6 +12,7 @@ from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.machine.bias import Bias
 from oops_search.machine.blocks import Answer, Blocks, Scope
 from oops_search.machine.dispatch import compose
+from oops_search.machine.floats import as_cell, as_float
 from oops_search.machine.instruction import Instruction
 from oops_search.machine.interpreter import Interpreter
 from oops_search.machine.language import CLOSE, Language, Program
@@ -18,8 +20,10 @@ from oops_search.machine.parts import CODE_CELLS, MAX_FROZEN, Code, DataStack, J
 from oops_search.machine.rules import Signature
 from oops_search.machine.state import (
     Cells,
+    Field,
     S,
     State,
+    Storage,
     fields_of,
     links_of,
     reachable,
@@ -30,6 +34,7 @@ from oops_search.machine.values import (
     BOOL,
     BOOLS,
     EXACT_ARENA_CELLS,
+    FLOAT,
     INT,
     LIST,
     Builder,
@@ -131,8 +136,8 @@ class Blueprint:
         if self.language.typed:
             if len(case.inputs) > MAX_ARGUMENTS:
                 raise InputError(f"{language} takes at most {MAX_ARGUMENTS} arguments")
-        elif LIST in signature.takes + signature.gives:
-            raise InputError(f"{language} is untyped, and has no lists")
+        elif {LIST, FLOAT} & {*signature.takes, *signature.gives}:
+            raise InputError(f"{language} is untyped, and has no lists or floats")
 
     @cached_property
     def nesting(self) -> list[int]:
@@ -156,7 +161,7 @@ class Machine:
             for name, link in links_of(type(instance)).items():
                 setattr(instance, name, self.parts[link])
             for name, declared in fields_of(type(instance)).items():
-                setattr(instance, name, 0 if declared.size is None else Cells(declared.size))
+                setattr(instance, name, _blank(declared))
         task = self[Task]
         task.number, task.grace, task.steps = case.number, case.grace, min(case.steps, 2**60)
         task.verifier = blueprint.verifiers.index(verifier)
@@ -177,7 +182,8 @@ class Machine:
         self.blueprint.check(case)
         for given in case.state:
             for name, value in vars(given).items():
-                if isinstance(value, int):
+                is_table = fields_of(type(given))[name].storage is Storage.TABLE
+                if is_table or isinstance(value, int | float):
                     setattr(self[type(given)], name, value)
                 else:
                     getattr(self[type(given)], name).fill(value)
@@ -195,9 +201,12 @@ class Machine:
             self[Answer].known = 1
             self[Answer].expected = self.encode(case.output)
             self[Answer].compound = kind_of(case.output).compound
+            self[Answer].real = isinstance(case.output, float)
 
     def encode(self, value: Value) -> int:
-        return int(value) if isinstance(value, int) else self[Builder].keep(value)
+        if isinstance(value, int | float):
+            return int(value) if isinstance(value, int) else as_cell(value)
+        return self[Builder].keep(value)
 
     def answer(self) -> Value | None:
         """What a typed program has returned, or what an untyped one has on top of the stack."""
@@ -207,4 +216,11 @@ class Machine:
     def decode(self, cell: int, kind: Kind) -> Value:
         if kind.compound:
             return list(map(bool if kind == BOOLS else int, self[Builder].open(cell)))
-        return bool(cell) if kind == BOOL else cell
+        return bool(cell) if kind == BOOL else as_float(cell) if kind == FLOAT else cell
+
+
+def _blank(declared: Field) -> object:
+    if declared.size is None:
+        return 0
+    has_windows = declared.real and declared.storage is Storage.SHARED
+    return np.zeros(declared.size) if has_windows else Cells(declared.size)

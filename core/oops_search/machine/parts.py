@@ -31,6 +31,7 @@ class Clock(State):
     """Counts steps. A token costs one, and an instruction charges for any further work."""
 
     passive: ClassVar[bool] = True
+    workspace: ClassVar[bool] = True
     t: int = path()
     limit: int = shared()
 

@@ -71,14 +71,17 @@ def scratch(size: int | None = None) -> Any:
 
 
 def path() -> Any:
+    """Declare a number that all the cases share. Backtracking undoes its changes."""
     return Field(Storage.PATH)
 
 
 def shared(size: int | None = None) -> Any:
+    """Declare room to work in. It is never undone, so a program must write before it reads."""
     return Field(Storage.SHARED, size)
 
 
 def table() -> Any:
+    """Declare a NumPy array that the first case supplies, and that instructions only read."""
     return Field(Storage.TABLE, 0)
 
 
@@ -110,19 +113,25 @@ class Cells:
 
 
 Reals = Any
-"""Cells that hold floats. Only the search has them, and it is always compiled."""
+"""Cells that hold floats."""
 
 
 class State:
     """A part of the machine. Instructions and verifiers get one by naming it in an annotation.
 
-    A field is an `int`, a run of `cells(n)`, or another part. Backtracking undoes every change.
+    A field is an `int`, a `float`, a run of `cells(n)`, or another part. Backtracking undoes every
+    change.
     """
 
     passive: ClassVar[bool] = False
     """True of a part that cannot change a verifier's mind."""
+    workspace: ClassVar[bool] = False
+    """True of a part that holds only values that never change, and room to work them out.
 
-    def __init__(self, **start: int | Iterable[int]) -> None:
+    An instruction that uses it is still pure.
+    """
+
+    def __init__(self, **start: float | Iterable[float]) -> None:
         """Starting values for some of the fields, to be listed in a `Case`."""
         if extra := start.keys() - fields_of(type(self)).keys():
             raise TypeError(f"{type(self).__name__} has no field {min(extra)!r}")
@@ -153,11 +162,11 @@ def fields_of(part: type[State]) -> Mapping[str, Field]:
         declared = getattr(part, name, None)
         if isinstance(declared, Field):
             fields[name] = evolve(declared, real=hint in (float, Reals))
-        elif hint is int and declared is None:
-            fields[name] = Field(Storage.CELL)
+        elif hint in (int, float) and declared is None:
+            fields[name] = Field(Storage.CELL, real=hint is float)
         else:
             raise TypeError(
-                f"{part.__name__}.{name} must be declared `int`, `Cells = cells(n)` or a State"
+                f"{part.__name__}.{name} must be `int`, `float`, `Cells = cells(n)` or a State"
             )
     return fields
 

@@ -26,6 +26,7 @@ class Kind:
 
 INT = Kind("int")
 BOOL = Kind("bool")
+FLOAT = Kind("float")
 LIST = Kind("list", compound=True)
 BOOLS = Kind("bools", compound=True)
 
@@ -35,7 +36,8 @@ List = Annotated[Sequence[int], LIST]
 Bools = Annotated[Sequence[int], BOOLS]
 """A list of booleans, held as 0 and 1."""
 
-Value = int | Sequence[int]
+Value = float | Sequence[int]
+_SCALARS: dict[object, Kind] = {bool: BOOL, int: INT, float: FLOAT}
 
 
 def bounded(value: int) -> int:
@@ -52,13 +54,15 @@ def expect_power(x: int, y: int) -> None:
 
 
 def kind_named_by(annotation: object) -> Kind | None:
-    if annotation in (int, bool):
-        return INT if annotation is int else BOOL
+    if annotation in (int, bool, float):
+        return _SCALARS[annotation]
     return next((extra for extra in get_args(annotation) if isinstance(extra, Kind)), None)
 
 
 def kind_of(value: Value) -> Kind:
-    return BOOL if isinstance(value, bool) else INT if isinstance(value, int) else LIST
+    if isinstance(value, int):
+        return BOOL if isinstance(value, bool) else INT
+    return FLOAT if isinstance(value, float) else LIST
 
 
 class Builder(State):
@@ -68,6 +72,7 @@ class Builder(State):
     """
 
     passive: ClassVar[bool] = True
+    workspace: ClassVar[bool] = True
     clock: Clock
     start: int = register()
     top: int = register()

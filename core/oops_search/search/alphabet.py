@@ -48,7 +48,7 @@ class Alphabet:
         self.members = [1] * len(weights) + [shelf.count for shelf in shelves]
         self.symbols = (
             *(Symbol(language.spell([n]), language.tokens.get(n), w) for n, w in weights.items()),
-            *(Symbol(each.symbol.name, each.symbol, usual, each.lead) for each in shelves),
+            *(Symbol(s.symbol.name, s.symbol, usual * s.emphasis, s.lead) for s in shelves),
         )
         tokens = [symbol.token for symbol in self.symbols]
         # All variables cost the same, so that a search may weigh them as it likes.
@@ -104,7 +104,10 @@ class Alphabet:
 
     def prover(self, seed: int = 0, probes: int = PROBES) -> Prover:
         pairs = zip(self.symbols[: self.known], self.numbers, strict=False)
-        symbols: list[Token | int] = [each.token or number - LITERAL for each, number in pairs]
+        symbols: list[Token | int] = [
+            getattr(each.token, "like", None) or each.token or number - LITERAL
+            for each, number in pairs
+        ]
         return Prover(symbols, self.costs[: self.known], self.loader.load(Case()), seed, probes)
 
 

@@ -18,13 +18,14 @@ from oops_search.machine.instruction import Instruction, Token
 from oops_search.machine.interpreter import FAULTS
 from oops_search.machine.machine import Machine
 from oops_search.machine.parts import Clock, OutOfTime
-from oops_search.machine.values import BOOL, INT, LIST, Builder, Kind, Value, bounded
+from oops_search.machine.values import BOOL, FLOAT, INT, LIST, Builder, Kind, Value, bounded
 
 PROBES = 400
 MANY_PROBES = 8000
 """For a formula that nearly always has one value, as it may differ from another only rarely."""
 PROBE_STEPS = 400
 MAX_PROBE = 10**6
+PROBED = (INT, BOOL, LIST, FLOAT)
 TYPICAL_TOTAL = 200
 """A typical total weight of the tokens that may come next, for turning weights into costs."""
 
@@ -48,6 +49,16 @@ class Unknown:
 
     symbol: int
     arguments: tuple[object, ...]
+
+
+class Rough(float):
+    """Equal to the floats that differ from it only by rounding."""
+
+    def __hash__(self) -> int:
+        return hash(f"{self + 0:.7e}")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rough) and hash(self) == hash(other)
 
 
 Formula = Hole | tuple[int, tuple["Formula", ...]]
@@ -86,7 +97,8 @@ class Prover:
             if isinstance(token, Instruction)
             and len(token.takes) <= 2
             and not token.blocks
-            and {*token.takes} <= {INT, BOOL, LIST}
+            and {*token.takes} <= {*PROBED}
+            and token.parts <= {Clock, Builder}
         }
         self.seed = seed
         self.probes = probes
@@ -112,8 +124,9 @@ class Prover:
     ) -> Iterator[tuple[tuple[int, tuple[Formula, ...]], Formula | None]]:
         """Each useless pattern, with a lesser formula that equals it wherever it has a value."""
         patterns = patterns or dict(self._patterns())
-        atoms: list[Formula] = [Hole(kind, i) for kind in (INT, BOOL, LIST) for i in range(3)]
+        atoms: list[Formula] = [Hole(kind, i) for kind in PROBED for i in range(3)]
         atoms += [(symbol, ()) for symbol in self.numbers]
+        atoms += [(symbol, ()) for symbol in self._makers(FLOAT) if not self._takes(symbol)]
         classes = defaultdict(list)
         for formula in dict.fromkeys(f for pattern in patterns for f in _renamings(pattern)):
             classes[self._kind(formula), self.column(formula)].append(formula)
@@ -198,6 +211,8 @@ class Prover:
         )
         try:
             result = operation.function(*arguments)
+            if operation.gives == (FLOAT,):
+                return Rough(result) if math.isfinite(result) else None
             return tuple(result) if operation.gives[0].compound else bounded(result)
         except (OutOfTime, *FAULTS):
             return None
@@ -224,6 +239,8 @@ class Prover:
 def _probe(kind: Kind, index: int, rng: random.Random) -> Value:
     """Mostly small values, among which coincidences such as a = b are common."""
     low, high = [(0, 3), (-2, 6), (0, 12), (-12, 40), (1, 130), (0, 1)][index % 6]
+    if kind == FLOAT:
+        return Rough(rng.uniform(low, high) / (1 if high < 10 else 10))
     if kind == LIST:
         return tuple(rng.randint(low, high) for _ in range(rng.choice([0, 1, 1, 2, 3, 4, 6, 12])))
     return rng.random() < 0.5 if kind == BOOL else rng.randint(low, high)

@@ -170,15 +170,14 @@ class Explorer(State):
             outcome = self.cases.run()
             counters.steps += clock.t - before
             counters.candidates += 1
-            if outcome == WANTS_TOKEN and depth < self.room:
-                top = growth.branch(p, stop)
-                if top > stop:
-                    self.cursors[depth], self.stops[depth] = cursor, stop
-                    cursor, stop = stop, top
-                    if self.routed:
-                        cursor, stop = self.follow_route(depth, cursor, stop)
-                    depth += 1
-                    undo.save(depth)
+            top = growth.branch(p, stop) if outcome == WANTS_TOKEN and depth < self.room else stop
+            if top > stop:
+                self.cursors[depth], self.stops[depth] = cursor, stop
+                cursor, stop = stop, top
+                if self.routed:
+                    cursor, stop = self.follow_route(depth, cursor, stop)
+                depth += 1
+                undo.save(depth)
             elif outcome == SOLVED or self.cases.is_notable():
                 reason = FOUND
                 break

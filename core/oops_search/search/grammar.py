@@ -22,8 +22,9 @@ MAX_STACK = 4
 MAX_VARIABLES = 4
 """A search writes no program with more values on one block's stack, or more variables in scope.
 
-On a full stack, all but one must be integers. The table would grow threefold with each step of
-these limits, and a program that needs more is too long to be found.
+On a full stack, all but one must be integers, or of the first type if there are none. The table
+would grow threefold with each step of these limits, and a program that needs more is too long to be
+found.
 """
 
 _NONE = -(1 << 40)
@@ -194,8 +195,9 @@ def _stacks(signature: Signature, tokens: Sequence[Token | None]) -> list[Kinds]
     instructions = [token for token in tokens if isinstance(token, Operation)]
     taken = dict.fromkeys(kind for instruction in instructions for kind in instruction.takes)
     stacks = [stack for n in range(MAX_STACK + 1) for stack in product(taken, repeat=n)]
+    usual = INT if INT in taken else next(iter(taken), INT)
     stacks = [
-        stack for stack in stacks if len(stack) < MAX_STACK or stack.count(INT) >= MAX_STACK - 1
+        stack for stack in stacks if len(stack) < MAX_STACK or stack.count(usual) >= MAX_STACK - 1
     ]
     # A value that nothing takes can still be a result.
     goals = [signature.gives, *(block.gives for each in instructions for block in each.blocks)]

@@ -1,11 +1,12 @@
 """What a search is told, and what it counts."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from oops_search.durations import seconds
 from oops_search.errors import InputError
@@ -13,6 +14,7 @@ from oops_search.machine.language import Language
 
 MAX_WEIGHT = 10**6
 MAX_JOBS = 512
+DEFAULT_TIME = 30
 
 
 @frozen
@@ -118,6 +120,11 @@ class Settings:
     """A file that is read if it exists, and kept up to date."""
     fresh: bool = False
     """Leave out the starter experience."""
+
+    def for_one_problem(self, time: float | str | None = None) -> "Settings":
+        """The same with this time limit, or else with its own, or else with 30 seconds."""
+        own = self.time if math.isfinite(self.time) else DEFAULT_TIME
+        return evolve(self, time=own if time is None else time)
 
 
 class Cost(NamedTuple):

@@ -19,6 +19,8 @@ FIRST = 3
 """The position of the first new token. Before it come a value that is prolonged, and margins."""
 POSITIONS = FIRST + SNAPSHOTS
 EDGE_BITS = 32
+RANK_BITS = 20
+"""The members of a symbol cost a little more by their rank, which puts any two in order."""
 
 
 class Formulas(State):
@@ -38,12 +40,12 @@ class Formulas(State):
     spent: Cells = shared(POSITIONS)
     """The cost of all the tokens so far."""
 
-    def note(self, position: int, symbol: int) -> None:
+    def note(self, position: int, symbol: int, member: int) -> None:
         start = position
         for _ in range(self.arities[symbol]):
             start = self.starts[start - 1]
         self.starts[position], self.heads[position] = start, min(symbol, self.known)
-        self.spent[position] = self.spent[position - 1] + self.costs[symbol]
+        self.spent[position] = self.spent[position - 1] + (self.costs[symbol] << RANK_BITS) + member
 
     def close(self, position: int, opener: int) -> None:
         self.starts[position], self.heads[position] = self.starts[opener], self.heads[opener]
@@ -114,7 +116,7 @@ class Typed(Growth):
         symbol, position = self.symbols[edge], self.position + 1
         self.position, self.state = position, self.targets[edge]
         self.code.tokens[self.last()] = self.tokens[symbol] + member
-        self.formulas.note(position, symbol)
+        self.formulas.note(position, symbol, member)
         if self.resumes[edge] != FINAL:
             self.outer[position], self.after[position] = self.opener, self.resumes[edge]
             self.opener = position
@@ -155,7 +157,7 @@ def configure(memory: Memory, loader: Loader, signature: Signature, shortcuts: S
     formulas.arities = np.multiply(alphabet.arities, alphabet.pure)
     # A prolonged value is greater than any other, so no rule asks for it to move.
     formulas.heads, formulas.starts = [alphabet.known] * FIRST, [1, 1, 2]
-    formulas.spent = [0, 0, 1 << 40]
+    formulas.spent = [0, 0, 1 << 50]
     return float(grammar.best[growth.state])
 
 

@@ -27,7 +27,6 @@ from oops_search.solving.solution import Solution
 from oops_search.solving.strands import DIRECT, Find
 from oops_search.solving.vocabulary import Vocabulary
 
-DEFAULT_TIME = 30
 MAX_NEXT = 1000
 MAX_TOP = 100
 CLOSE_BITS = 5
@@ -71,10 +70,8 @@ def solve(
         raise InputError(f"the count of next terms must be from 0 to {MAX_NEXT}, not {next}")
     if top is not None and not 1 <= top <= MAX_TOP:
         raise InputError(f"the count of programs must be from 1 to {MAX_TOP}, not {top}")
-    data, settings = read_examples(examples, offset), settings or Settings()
+    data, settings = read_examples(examples, offset), (settings or Settings()).for_one_problem(time)
     vocabulary = Vocabulary.choose(language, add, drop, weights, plugins)
-    if time is not None or settings.time == math.inf:
-        settings = evolve(settings, time=DEFAULT_TIME if time is None else time)
     with (
         Learner(settings, vocabulary.registry) as learner,
         Workers(settings, on_progress) as workers,

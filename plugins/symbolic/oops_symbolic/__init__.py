@@ -1,21 +1,22 @@
-"""Problems about symbols."""
+"""Problems about symbols: strings, equations, integrals, proofs, and formulas for data.
 
-from oops_search import InstructionSet, Problem, Verifier, hookimpl
-from oops_symbolic import strings
+Each name is imported when first used, as SymPy is slow to import and `oops --help` loads this.
+"""
 
-OOPS_API = 1
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from oops_symbolic.equations.solver import equation
+    from oops_symbolic.fitting.fitter import fit
+    from oops_symbolic.integration.integrator import integrate
+    from oops_symbolic.logic.proving import prove
+
+__all__ = ["equation", "fit", "integrate", "prove"]
+_HOMES = ["equations.solver", "fitting.fitter", "integration.integrator", "logic.proving"]
 
 
-@hookimpl
-def oops_instruction_sets() -> list[InstructionSet]:
-    return [strings.symbols, strings.third_symbol]
-
-
-@hookimpl
-def oops_verifiers() -> list[Verifier]:
-    return [Verifier("string", strings.just_the_string_is_written, strings.string_is_written)]
-
-
-@hookimpl
-def oops_problems() -> list[Problem]:
-    return strings.PROBLEMS
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_HOMES[__all__.index(name)]}"), name)

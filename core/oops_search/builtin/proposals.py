@@ -1,0 +1,69 @@
+"""A verifier that proposes each new result to Python, which judges it."""
+
+from collections.abc import Callable, Sequence
+
+from oops_search.builtin.binary import Reader
+from oops_search.machine.blocks import Answer
+from oops_search.machine.parts import Clock, Journal
+from oops_search.machine.state import Cells, Reals, State, require, shared, table
+from oops_search.machine.verifier import Verifier
+
+MAX_ITEMS = 1000
+JOURNAL_ROOM = MAX_ITEMS + 2
+MODULUS, MULTIPLIER = (1 << 31) - 1, 48_271
+"""A digest is two residues of 31 bits, so that no step of it overflows."""
+
+
+class Proposals(State):
+    """The journal gets a result's digest, and then its cells."""
+
+    answer: Answer
+    journal: Journal
+    clock: Clock
+    listed: int = shared()
+    least: int = shared()
+    most: int = shared()
+    """The bounds on a result's cells."""
+    shortest: int = shared()
+    longest: int = shared()
+    seen: Cells = table()
+    """Digests, each in the slot that it picks. One that is displaced is only proposed again."""
+    bounds: Reals = table()
+    """For a compiled M: Python wants to hear of the values strictly between these two."""
+
+    def propose(self, items: Sequence[int]) -> bool:
+        if not self.shortest <= len(items) <= self.longest:
+            return False
+        low = high = len(items) + 1
+        for item in items:
+            if not self.least <= item <= self.most:
+                return False
+            low = (low * MULTIPLIER + item % MODULUS) % MODULUS
+            high = (high * 69_621 + item % (MODULUS - 18) + (item >> 61)) % (MODULUS - 18)
+        digest = 1 + high * MODULUS + low
+        if self.seen[digest % len(self.seen)] == digest:
+            return False
+        self.journal.record(digest)
+        for item in items:
+            self.journal.record(item)
+        return True
+
+
+def is_new(proposals: Proposals) -> bool:
+    """The result is within its bounds, and Python has not had it."""
+    answer = proposals.answer
+    if proposals.listed:
+        return proposals.propose(answer.arena.open(answer.given))
+    return proposals.propose((answer.given,))
+
+
+def verifier(name: str, judge: Callable[[Proposals], bool]) -> Verifier:
+    """In the binary language, a program that has stopped is judged once, and asks for no more."""
+
+    def stops_well(proposals: Proposals, reader: Reader) -> bool:
+        if reader.stopped:
+            proposals.answer.given = reader.p
+            require(judge(proposals))
+        return reader.stopped != 0
+
+    return Verifier(name, judge, stops_well)

@@ -1,0 +1,1 @@
+"""Inversion and optimisation: searches whose verifier is a question of their caller."""

@@ -1,0 +1,173 @@
+"""`maximize`: within a time limit, find the p with the highest M(p)."""
+
+import math
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from decimal import Decimal
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from attrs import asdict, field, frozen
+
+from oops_search.errors import InputError
+from oops_search.examples.messages import quoted, shortened
+from oops_search.inverting.inquiry import LAST_BITS, Inquiry
+from oops_search.inverting.oracles import Oracle
+from oops_search.inverting.trials import Algorithm, Trials
+from oops_search.learning.learner import Learner
+from oops_search.learning.records import Lesson
+from oops_search.machine.values import FLOAT, INT
+from oops_search.plugins.registry import Plugin
+from oops_search.results import Progress, Result, Status
+from oops_search.search.levin import TimeUp, Workers
+from oops_search.search.settings import Settings
+
+DOMAIN = "maximize"
+
+
+@frozen
+class Improvement:
+    """`algorithm(x)` is `p`, and M(p) is `value`. Its x, if any, is an earlier best p."""
+
+    p: Any
+    value: Any
+    algorithm: Algorithm | None
+    x: Any
+    seconds: float
+
+
+@frozen(kw_only=True)
+class Optimum(Result):
+    """The best of the `improvements`. It is `solved` if there is one, which proves no maximum."""
+
+    p: Any = None
+    value: Any = None
+    algorithm: Algorithm | None = None
+    x: Any = None
+    improvements: tuple[Improvement, ...] = field(repr=False)
+    calls: int
+    compiled: bool
+
+
+def maximize(
+    M: Callable[[Any], Any],
+    settings: Settings | None = None,
+    *,
+    time: float | str | None = None,
+    enough: float = math.inf,
+    cost: int = 20,
+    within: range | None = None,
+    length: int | None = None,
+    takes: object = None,
+    language: str | None = None,
+    plugins: Iterable[Plugin] = (),
+    on_improvement: Callable[[Improvement], None] = lambda improvement: None,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> Optimum:
+    """Search for the p with the highest M(p), until the time is up or M(p) is `enough`.
+
+    Half of each phase goes to algorithms that read the best p so far as their x. Ctrl-C keeps the
+    best. M may return -inf for a p that it rejects. The other options are those of `invert`.
+    """
+    oracle, settings = Oracle(M, takes), (settings or Settings()).for_one_problem(time)
+    gives = INT if oracle.returns is int else FLOAT
+    trials = Trials(oracle, gives, cost, within, length, language, plugins)
+    interrupted = False
+    with Learner(settings, trials.registry) as learner, Workers(settings, on_progress) as workers:
+        workers.task = oracle.name
+        climb = _Climb(trials, learner, workers, enough, on_improvement)
+        try:
+            with suppress(TimeUp):
+                climb.search()
+        except KeyboardInterrupt:
+            interrupted = True
+        best = asdict(climb.steps[-1], recurse=False) if climb.steps else {}
+        status = Status.SOLVED if best else Status.NOT_FOUND
+        return Optimum(
+            status=Status.INTERRUPTED if interrupted else status,
+            **best | workers.cost._asdict(),
+            improvements=tuple(climb.steps),
+            calls=len(oracle.values),
+            compiled=trials.compiled,
+        )
+
+
+class _Climb:
+    def __init__(
+        self,
+        trials: Trials,
+        learner: Learner,
+        workers: Workers,
+        enough: float,
+        on_improvement: Callable[[Improvement], None],
+    ) -> None:
+        self.trials = trials
+        self.learner = learner
+        self.workers = workers
+        self.enough = enough
+        self.on_improvement = on_improvement
+        self.steps: list[Improvement] = []
+
+    def search(self) -> None:
+        trials = self.trials
+        for record, stated in reversed([*self.learner.recall_stated(DOMAIN)]):
+            kind, *cells = stated["data"]
+            own = (record.name, kind) == (trials.oracle.name, trials.oracle.shape.kind.name)
+            if own and trials.allows(cells):
+                self._weigh(tuple(cells), None, lambda: None)
+        fresh = self._inquiry(None)
+        for bits in range(1, LAST_BITS):
+            if trials.compile(bits, self.workers):
+                fresh = self._inquiry(None)
+            self._phase(fresh, None, bits)
+            # A better p is a new problem, so its search starts again from the shortest programs.
+            start, reach = None, 0
+            while self.steps and self.learner.learning.reuse and reach < bits:
+                if start is not self.steps[-1]:
+                    start, reach = self.steps[-1], 0
+                    onward = self._inquiry(start.p)
+                reach = min(reach + 4, bits)
+                self._phase(onward, start.p, reach)
+                reach *= start is self.steps[-1]
+
+    def _inquiry(self, x: object) -> Inquiry:
+        return self.trials.inquiry(x, self.learner, self.workers, "")
+
+    def _phase(self, inquiry: Inquiry, x: object, bits: int) -> None:
+        with closing(self.trials.phase(inquiry, bits)) as phase:
+            for trial in phase:
+                self._weigh(
+                    trial.cells, x, partial(self.trials.algorithm, trial.found, self.learner)
+                )
+
+    def _weigh(
+        self, cells: tuple[int, ...], x: object, algorithm: Callable[[], Algorithm | None]
+    ) -> None:
+        oracle = self.trials.oracle
+        value: Any = oracle(cells)
+        if not isinstance(value, Real | np.bool_ | Decimal):
+            p = oracle.shape.make(cells)
+            raise InputError(f"M must return a number, but for {p!r} it returned {quoted(value)}")
+        if not value > (self.steps[-1].value if self.steps else -math.inf):
+            return
+        step = Improvement(oracle.shape.make(cells), value, algorithm(), x, self.workers.seconds)
+        self.steps.append(step)
+        # The kernel compares floats, which cannot tell large integers apart.
+        bar = float(min(max(value, -1e308), 1e308))
+        self.trials.bounds[0] = bar if abs(bar) < 2**53 else math.nextafter(bar, -math.inf)
+        if step.algorithm and self.learner.experience.lasting:
+            self._keep(step, cells)
+        self.on_improvement(step)
+        if value >= self.enough:
+            raise TimeUp
+
+    def _keep(self, step: Improvement, cells: tuple[int, ...]) -> None:
+        oracle, cost = self.trials.oracle, self.workers.cost
+        answer = f"M({shortened(repr(step.p), 200)}) = {step.value}"
+        lesson, data = Lesson(DOMAIN, self.trials.plain.key), [oracle.shape.kind.name, *cells]
+        self.learner.state(
+            oracle.name, f"M(p) >= {step.value}", answer, lesson, data=data, cost=cost
+        )
+        self.learner.commit()

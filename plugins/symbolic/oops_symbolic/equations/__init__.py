@@ -1,0 +1,1 @@
+"""Solving an equation for one symbol."""

@@ -1,0 +1,1 @@
+"""The shortest description of measurements, as a formula with fitted constants."""

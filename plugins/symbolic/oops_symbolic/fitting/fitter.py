@@ -1,0 +1,169 @@
+"""`fit`: the formula that gives the shortest description of some measurements."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import sympy
+from attrs import frozen
+
+from oops_search import Lesson, Measurements, Plugin, Progress, Settings, read_measurements
+from oops_symbolic.fitting.data import Data
+from oops_symbolic.fitting.polishing import Polisher, Theory
+from oops_symbolic.fitting.terms import Fitted, formula, is_call, nodes, values
+from oops_symbolic.fitting.theorist import Theorist
+from oops_symbolic.notation import spell
+from oops_symbolic.running import Formula, Run, running
+
+DOMAIN = "fit"
+SAMPLE = 500
+"""The search sees so many rows. Its best theories are then fitted to all."""
+FINALISTS = 4
+
+
+@frozen
+class Compromise:
+    """A formula of `size` symbols, its root-mean-square `error`, and its `bits` with the errors."""
+
+    expression: str
+    size: int
+    error: float
+    bits: float
+
+
+@frozen(kw_only=True)
+class Fit(Formula):
+    """`tradeoff` has the formulas that nothing smaller is as close as, from a constant on."""
+
+    output: str
+    error: float
+    bits: float
+    constant_bits: float
+    tradeoff: tuple[Compromise, ...]
+
+    def __str__(self) -> str:
+        def lines() -> Iterator[str]:
+            yield f"{self.output} = {self.expression}\n\nsize      error      bits  formula"
+            for each in self.tradeoff:
+                mark = "*" if each.expression == self.expression else " "
+                yield f"{each.size:4} {each.error:10.3g} {each.bits:9.0f} {mark}{each.expression}"
+            if self.bits >= self.constant_bits:
+                yield "No formula describes the data more briefly than a constant."
+
+        return "\n".join(lines())
+
+
+def fit(
+    data: object,
+    settings: Settings | None = None,
+    *,
+    time: float | str | None = None,
+    plugins: Iterable[Plugin] = (),
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> Fit:
+    """The best formula for the last column: of a file, a dict or data frame, or a list of rows."""
+    table = read_measurements(data)
+    whole, settings = Data(table.values), (settings or Settings()).for_one_problem(time)
+    sample = np.random.default_rng(0).permutation(table.values)[:SAMPLE]
+    with running(DOMAIN, settings, plugins, on_progress) as run, np.errstate(all="ignore"):
+        theorist = Theorist(whole if whole.n <= SAMPLE else Data(sample), run)
+        with run.until_stopped():
+            theorist.search()
+        theories = [each for each in theorist.theories.values() if each.bits < math.inf]
+        if whole.n > SAMPLE:
+            theories = list(_on_all_rows(theories, whole))
+        constant = _constant(whole)
+        best = min([constant, *theories], key=lambda theory: theory.bits)
+        symbols = [sympy.Symbol(name) for name in table.names[:-1]]
+        tradeoff = {
+            each: Compromise(
+                spell(formula(_rounded(each, whole), symbols)), _size(each), each.error, each.bits
+            )
+            for each in _front([constant, *theories], best)
+        }
+        expression = tradeoff[best].expression
+        if best is not constant and run.learner.experience.lasting:
+            name = Path(data).name if isinstance(data, str | Path) else table.names[-1]
+            _keep(run, name, table, best, expression)
+        return Fit(
+            **run.outcome(best is not constant),
+            expression=expression,
+            output=table.names[-1],
+            error=best.error,
+            bits=best.bits,
+            constant_bits=constant.bits,
+            tradeoff=tuple(tradeoff.values()),
+        )
+
+
+def _constant(data: Data) -> Theory:
+    """The mean or the median. It gets its number for free, which a formula must also overcome."""
+
+    def theory(value: float) -> Theory:
+        errors = data.y - value
+        return Theory(Fitted(value), (), math.sqrt(np.mean(errors**2)), data.residual_bits(errors))
+
+    return min(map(theory, (data.y.mean(), np.median(data.y))), key=lambda each: each.bits)
+
+
+def _on_all_rows(theories: Sequence[Theory], data: Data) -> Iterator[Theory]:
+    ranked = sorted(theories, key=lambda theory: theory.bits)
+    for theory in dict.fromkeys(
+        [*ranked[:FINALISTS], *_front(ranked, *ranked[:1])[:8]] if ranked else ()
+    ):
+        assert theory.model
+        if (refitted := Polisher(data, theory.model).theory()).bits < math.inf:
+            yield refitted
+
+
+def _size(theory: Theory) -> int:
+    return sum(1 for _ in nodes(theory.formula))
+
+
+def _front(theories: Sequence[Theory], best: Theory) -> list[Theory]:
+    front: list[Theory] = []
+    for theory in sorted(theories, key=lambda each: (_size(each), each.error)):
+        closer = not front or theory.error < 0.98 * min(each.error for each in front)
+        if theory is best or (closer and (best not in front or theory.error < 0.9 * best.error)):
+            front.append(theory)
+    return front
+
+
+def _rounded(theory: Theory, data: Data) -> object:
+    """With the fewest digits that change it by a small part of its error."""
+
+    def shortened(term: object, digits: int) -> object:
+        if isinstance(term, Fitted):
+            return Fitted(float(f"{term.value:.{digits}g}"))
+        if isinstance(term, tuple) and is_call(term):
+            return (term[0], *(shortened(each, digits) for each in term[1:]))
+        return term
+
+    exact = values(theory.formula, data.columns)
+    for digits in range(3, 17):
+        change = values(short := shortened(theory.formula, digits), data.columns) - exact
+        if np.sum(change**2) <= 0.01 * theory.error**2 + data.n * (1e-15 * data.spread) ** 2:
+            return short
+    return theory.formula
+
+
+def _keep(run: Run, name: str, table: Measurements, best: Theory, expression: str) -> None:
+    """With some of the points, for a picture: against the input if there is one, else the output."""
+    some = table.values[:: len(table.values) // 200 + 1]
+    fitted, single = values(best.formula, some.T[:-1]), len(table.names) == 2
+    points = np.column_stack([some[:, 0] if single else fitted, some[:, -1], fitted])
+    digest = hashlib.sha256(table.values.tobytes()).hexdigest()[:8]
+    run.learner.state(
+        name,
+        f"{table.names[-1]} from {', '.join(table.names[:-1])}, in {len(table.values):,} rows ({digest})",
+        expression,
+        Lesson(DOMAIN, "rows"),
+        data={
+            "axes": [table.names[0] if single else "formula", table.names[-1]],
+            "points": sorted(points.tolist()),
+        },
+        work=round(best.bits),
+        cost=run.workers.cost,
+    )

@@ -1,0 +1,1 @@
+"""Antiderivatives, as sums of terms that a search finds, with coefficients that are solved for."""

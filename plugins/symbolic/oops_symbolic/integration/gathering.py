@@ -1,0 +1,136 @@
+"""Gathers terms, the likeliest first, until the integrand is a sum of their derivatives."""
+
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from functools import cache
+
+import numpy as np
+import sympy
+from attrs import define
+
+from oops_search import LAST_BITS, Case, Givens, Inquiry, Kind, Node, Prior
+from oops_symbolic.integration.duals import (
+    LOGARITHM,
+    POINTS,
+    RULES,
+    TERM,
+    Complement,
+    Dual,
+    Duals,
+)
+from oops_symbolic.integration.parts import Parts
+from oops_symbolic.integration.spans import Span, norm
+from oops_symbolic.integration.worlds import World
+from oops_symbolic.notation import Expr
+from oops_symbolic.running import Run
+
+PRODUCTS, LOGARITHMS = 170, 76
+"""The span has room for so many. After that, a term is taken only if it completes the sum."""
+PRECISION = 1e-9
+FIRST_BITS, GENERAL_BITS = 6, 16
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+
+@define
+class Source:
+    """A search for terms, which joins in at the phase of `first` bits."""
+
+    start: Callable[[], Inquiry]
+    room: int
+    first: int
+
+
+class Gatherer:
+    def __init__(self, integrand: Expr, x: Expr, parts: Parts, seed: int, run: Run) -> None:
+        self.run = run
+        self.formulas = list({**parts.factors, **parts.arguments, **parts.constants})
+        world = World(integrand, x, 1, POINTS + POINTS // 4, seed, conjugate=False)
+        rows = np.array([[world(each)[0], world(each.diff(x))[0]] for each in self.formulas])
+        # The points nearest to the poles would drown the rest.
+        sizes = abs(np.vstack([world(integrand), rows[:, 1]]))
+        peaks = np.nan_to_num(sizes / np.median(sizes, axis=1, keepdims=True)).max(axis=0)
+        calm = np.argsort(peaks, kind="stable")[:POINTS]
+        self.rows, self.target = rows[..., calm], world(integrand)[0, calm]
+        self.span, self.terms = Span(POINTS), list[Node]()
+        self.dual = cache(self._dual)
+        self.rest = self.target
+        self.across = np.exp(2j * np.pi * np.random.default_rng(seed).random(POINTS))
+        self.complement = Complement(probes=np.zeros((2, 2, 2 * POINTS)), gathering=np.ones(1))
+        self.work = Duals(parts=np.stack([self.rows.real, self.rows.imag], axis=2).ravel())
+        self._aim()
+        constants = {each: weight / 4 for each, weight in parts.constants.items()}
+        arguments = {each: weight / 32 for each, weight in parts.factors.items()} | parts.arguments
+        everything = parts.arguments | parts.factors | constants
+        products = Prior(dict.fromkeys(("+", "-", "/", "sqrt"), 0))
+        self.sources = [
+            Source(self._inquiry(TERM, parts.factors, products), PRODUCTS, FIRST_BITS),
+            Source(self._inquiry(LOGARITHM, arguments | constants), LOGARITHMS, FIRST_BITS),
+            Source(self._inquiry(TERM, everything), 0, GENERAL_BITS),
+            Source(self._inquiry(LOGARITHM, everything), 0, GENERAL_BITS),
+        ]
+
+    def search(self) -> list[Expr]:
+        """The terms that the integrand needs, or none if it is too large or small to evaluate."""
+        if not 1e-100 < norm(self.target) < 1e100:
+            return []
+        for bits in range(FIRST_BITS, LAST_BITS):
+            for source in self.sources:
+                if bits >= source.first and (source.room or source.first == GENERAL_BITS):
+                    for _ in self._gather(source, bits):
+                        if norm(self.rest) < PRECISION * norm(self.target):
+                            needed = self.span.combination(self.target, 1e-7)
+                            return [self.formula(self.terms[i]) for i in needed]
+        return []
+
+    def formula(self, term: Node) -> Expr:
+        if not term.operands:
+            return self.formulas[Givens.index(term.name)]
+        function = _ARITHMETIC.get(term.name) or getattr(sympy, term.name)
+        return function(*map(self.formula, term.operands))
+
+    def _gather(self, source: Source, bits: int) -> Iterator[None]:
+        self.complement.gathering[0] = source.room
+        with closing(source.start().phase(bits)) as finds:
+            for found in finds:
+                self.run.workers.check()
+                slopes = self.dual(found.formula)[1]
+                if (source.room or self._completes(slopes)) and self.span.add(slopes):
+                    self.terms.append(found.formula)
+                    self._aim()
+                    yield
+                    source.room = max(source.room - 1, 0)
+                    if not source.room:
+                        return
+
+    def _completes(self, slopes: np.ndarray) -> bool:
+        new = self.span.outside(slopes)
+        left = self.rest - new * np.vdot(new, self.rest) / np.vdot(new, new)
+        return norm(left) < PRECISION * norm(self.target)
+
+    def _aim(self) -> None:
+        """Point the kernel's probes at what is still outside the span."""
+        self.rest = self.span.outside(self.rest)
+        toward = self.rest / norm(self.rest)
+        across = self.span.outside(self.across)
+        across -= toward * np.vdot(toward, across)
+        for rows, direction in zip(self.complement.probes, (toward, across / norm(across))):
+            real, imaginary = direction.real, direction.imag
+            rows[:] = np.r_[real, imaginary], np.r_[-imaginary, real]
+
+    def _dual(self, term: Node) -> Dual:
+        if not term.operands:
+            value, slope = self.rows[Givens.index(term.name)]
+            return value, slope
+        return RULES[term.name](*map(self.dual, term.operands))
+
+    def _inquiry(
+        self, gives: Kind, weights: Mapping[Expr, float], prior: Prior | None = None
+    ) -> Callable[[], Inquiry]:
+        run, case = self.run, Case(state=[self.work, self.complement], gives=gives)
+        givens = Givens.numbered(TERM, [weights.get(each, 0) for each in self.formulas], 2)
+        return cache(
+            lambda: Inquiry(
+                run.learner, run.workers, "duals", "span", [case], prior=prior, givens=givens
+            )
+        )

@@ -1,0 +1,231 @@
+"""The integrand's own parts, which a search is offered as tokens."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import sympy
+from sympy import Add, Mul, S, cos, exp, log, sin, sqrt
+from sympy.polys.polyerrors import BasePolynomialError
+
+from oops_symbolic.notation import Expr
+
+_QUOTIENTS: dict[object, Callable[[Expr], Expr]] = {
+    sympy.tan: lambda u: sin(u) / cos(u),
+    sympy.cot: lambda u: cos(u) / sin(u),
+    sympy.sec: lambda u: 1 / cos(u),
+    sympy.csc: lambda u: 1 / sin(u),
+    sympy.tanh: lambda u: sympy.sinh(u) / sympy.cosh(u),
+    sympy.coth: lambda u: sympy.cosh(u) / sympy.sinh(u),
+    sympy.sech: lambda u: 1 / sympy.cosh(u),
+    sympy.csch: lambda u: 1 / sympy.sinh(u),
+}
+_PAIRS = {sin: cos, cos: sin, sympy.sinh: sympy.cosh, sympy.cosh: sympy.sinh}
+MAX_DEGREE = 24
+"""Of a polynomial that is factored."""
+
+
+class Parts:
+    """Each with its weight: `factors` to multiply, and `arguments` to take logarithms of.
+
+    A derivative lowers a power by at most one, so the powers are those up to one above the
+    integrand's. The arguments are where it is singular, with their squares completed.
+    """
+
+    def __init__(self, integrand: Expr, x: Expr, poll: Callable[[], None]) -> None:
+        self.x = x
+        self.factors: dict[Expr, float] = {x: 2}
+        self.arguments: dict[Expr, float] = {x: 1 / 2}
+        self.constants: dict[Expr, float] = dict.fromkeys([S.One, S(2)], 1)
+        self.constants |= dict.fromkeys(sorted(integrand.free_symbols - {x}, key=str), 1)
+        self.exponents = defaultdict[Expr, set[Expr]](set)
+        plain = integrand.replace(lambda e: e.func in _QUOTIENTS, _as_quotient)
+        calls = [each for each in _in_order(plain) if self._is_call(each)]
+        self.calls = calls
+        self.radicals = [e for e in _in_order(plain) if _is_radical(e) and e.has(x)]
+        self._note(plain)
+        for call in calls:
+            self._note(call.diff(x), own=False)
+        for base, exponents in list(self.exponents.items()):
+            poll()
+            with suppress(BasePolynomialError):
+                self._offer_powers(base, exponents)
+        for each in _in_order(integrand):
+            if each.func in _QUOTIENTS and each.has(x):
+                self._offer(self.factors, each, 1)
+        for call in calls:
+            for special in _special_functions(call, x):
+                self._offer(self.factors, special, 1 / 8)
+
+    def _is_call(self, formula: Expr) -> bool:
+        is_power = formula.is_Pow and not formula.exp.is_Rational
+        return bool((formula.is_Function or is_power) and formula.has(self.x))
+
+    def _offer(self, among: dict[Expr, float], part: Expr, weight: float) -> None:
+        if part.has(self.x):
+            among[part] = max(among.get(part, 0), weight)
+
+    def _note(self, formula: Expr, own: bool = True) -> None:
+        """The powers in each term, over one denominator and multiplied out."""
+        above, below = sympy.together(formula).as_numer_denom()
+        terms = Add.make_args(sympy.expand(above, power_base=False, power_exp=False, log=False))
+        for term in dict.fromkeys([*Add.make_args(formula), *(each / below for each in terms)]):
+            whole = term.as_independent(self.x, as_Add=False)[1]
+            if own and not whole.is_Add:
+                self._offer(self.factors, whole, 2 / (1 + len(terms)))
+            waves = S.Zero
+            for factor in Mul.make_args(whole):
+                base, exponent = self._base_of(factor)
+                if base.is_Add and exponent.is_Integer and exponent > 0:
+                    self._note(base, own=False)
+                self.exponents[base].add(exponent)
+                waves += exponent if base.func in _PAIRS and exponent > 0 else 0
+            for base, _ in map(self._base_of, Mul.make_args(whole)):
+                if base.func in _PAIRS:
+                    self.exponents[_PAIRS[base.func](*base.args)].add(S.One)
+                    self.exponents[base].add(waves)
+
+    def _base_of(self, factor: Expr) -> tuple[Expr, Expr]:
+        """e^(3x) is the cube of e^x if there are other powers of that."""
+        if factor.func is exp:
+            rate, rest = factor.exp.as_coeff_Mul(rational=True)
+            rates = [
+                c.exp / rest for c in self.calls if c.func is exp and (c.exp / rest).is_Rational
+            ]
+            unit = sympy.gcd([rate, *rates]) if rates else abs(rate)
+            return exp(unit * rest), rate / unit
+        return factor.as_base_exp() if factor.is_Pow and factor.exp.is_Rational else (factor, S.One)
+
+    def _offer_powers(self, base: Expr, exponents: set[Expr]) -> None:
+        if not base.has(self.x):
+            return
+        for fraction in sorted({each % 1 for each in exponents}):
+            own = [each for each in exponents if each % 1 == fraction]
+            low, high = min(own), max(own)
+            if fraction:
+                self._offer_ladder(base, min(low + 1, fraction), max(high + 1, fraction))
+                self._offer_root(base, fraction)
+            elif not base.is_Add and high > 0:
+                self._offer_ladder(base, S.One, high + (base.func is not exp))
+                self._offer(self.arguments, base, 1 / 4)
+            if low < 0:
+                self._offer_poles(base, int(low))
+
+    def _offer_ladder(self, base: Expr, low: Expr, high: Expr) -> None:
+        for step in range(int(high - low) + 1):
+            if power := low + step:
+                self._offer(self.factors, base**power, 1 / (1 + max(abs(float(power)) - 1, 0) / 4))
+
+    def _offer_poles(self, base: Expr, order: int) -> None:
+        for view, t, meaning in self._views(base):
+            for factor, times in sympy.factor_list(view)[1]:
+                whole = factor.xreplace({t: meaning})
+                self._offer(self.arguments, whole, 2)
+                # A simple pole comes from a logarithm, unless its factor divides its own
+                # derivative.
+                deepest = times * order + (whole.is_Add and not whole.has(*self.calls))
+                self._offer_ladder(whole, S(deepest), S(-1))
+                if whole.func in _PAIRS:
+                    self._offer(self.arguments, _PAIRS[whole.func](*whole.args), 2)
+                for u, a, b, c in _quadratics(factor, t, meaning):
+                    self._offer(self.arguments, (2 * a * u + b) / self._root(b**2 - 4 * a * c), 2)
+            self._offer(self.factors, meaning, 1 / 2)
+
+    def _offer_root(self, base: Expr, fraction: Expr) -> None:
+        radical = base ** sympy.Rational(1, fraction.q)
+        self._offer(self.factors, radical, 1)
+        self._offer(self.arguments, radical, 1)
+        for view, t, meaning in self._views(base) if fraction.q == 2 else ():
+            if constant := view.as_independent(t, as_Add=True)[0] if view.has(t) else 0:
+                self._offer(self.arguments, radical / self._root(constant), 1)
+            for u, a, b, c in _quadratics(view, t, meaning):
+                slope = 2 * a * u + b
+                self._offer(self.arguments, slope / self._root(b**2 - 4 * a * c), 2)
+                self._offer(self.arguments, slope / (2 * self._root(a) * radical), 1)
+                if b and c:
+                    self._offer(self.arguments, (b * u + 2 * c) / (2 * self._root(c) * radical), 1)
+        for number in (each.as_independent(self.x)[0] for each in _in_order(base) if each.is_Mul):
+            self._root(number)
+
+    def _views(self, formula: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
+        """The numerator of a formula in a symbol t, that symbol, and what it means."""
+        x, t = self.x, sympy.Dummy(positive=True)
+        views = []
+        for base in dict.fromkeys(each.base for each in self.radicals):
+            order = math.lcm(*(each.exp.q for each in self.radicals if each.base == base))
+            if (slope := base.diff(x)).has(x) is False and not formula.has(*self.calls):
+                inverse = (t**order - base.subs(x, 0)) / slope
+                views.append(
+                    (formula.subs(base, t**order).subs(x, inverse), base ** (S.One / order))
+                )
+        angles = [each.args[0] for each in self.calls if each.func in (sin, cos)]
+        if angles and formula.has(sin, cos):
+            angle = min(angles, key=lambda each: abs(each.as_coeff_Mul()[0]))
+            formula = sympy.expand_trig(formula.subs(angle, t)).subs(t, angle)
+            if formula.is_Add:
+                half = {sin(angle): 2 * t / (1 + t**2), cos(angle): (1 - t**2) / (1 + t**2)}
+                whole = formula.subs(sin(angle), t * cos(angle)).subs(
+                    cos(angle) ** 2, 1 / (1 + t**2)
+                )
+                views.append(
+                    (formula.xreplace(half), sympy.tan(angle / 2))
+                    if whole.has(x)
+                    else (whole, sympy.tan(angle))
+                )
+                self._offer(self.arguments, cos(views[-1][1].args[0]), 2)
+        inner = [each for each in sympy.Poly(formula).gens if each.has(x)]
+        views.append((formula.subs(inner[0], t) if len(inner) == 1 else formula, inner[0]))
+        for view, meaning in views:
+            above = sympy.expand(sympy.together(view).as_numer_denom()[0])
+            if not above.is_polynomial(t) or sympy.degree(above, t) <= MAX_DEGREE:
+                yield above, t, meaning
+
+    def _root(self, constant: Expr) -> Expr:
+        """Some square root of it or of its negative, as simple as can be."""
+        powers = (each.as_base_exp() for each in Mul.make_args(sympy.factor(constant)))
+        root = Mul(*((abs(b) if b.is_number else b) ** (e / 2) for b, e in powers)) or S.One
+        self.constants.setdefault(root, 1)
+        return root
+
+
+def _quadratics(view: Expr, t: Expr, meaning: Expr) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
+    """u, a, b and c, if the view is a·u² + b·u + c for some power u of t."""
+    if view.has(t) and view.is_polynomial(t):
+        terms = dict(sympy.Poly(view, t).terms())
+        half = max(terms)[0] // 2
+        a, b, c = (terms.pop((k * half,), S.Zero) for k in (2, 1, 0))
+        if half and not terms:
+            yield meaning**half, a, b, c
+
+
+def _special_functions(call: Expr, x: Expr) -> Iterator[Expr]:
+    """The functions that are defined as integrals of this one."""
+    u = call.args[0]
+    if call.func is exp:
+        yield sympy.Ei(u)
+    elif call.func in (sin, cos):
+        yield from (sympy.Si(u), sympy.Ci(u))
+    elif call.func is log:
+        yield sympy.li(u)
+    a = sympy.expand(u.diff(x, 2) / 2)
+    if a and not a.has(x):
+        falls = a.could_extract_minus_sign()
+        centred = sqrt(-a if falls else a) * sympy.expand(u.diff(x) / (2 * a))
+        if call.func is exp:
+            yield (sympy.erf if falls else sympy.erfi)(centred)
+        elif call.func in (sin, cos):
+            yield from (f(centred * sqrt(2 / sympy.pi)) for f in (sympy.fresnels, sympy.fresnelc))
+
+
+def _as_quotient(call: Expr) -> Expr:
+    return _QUOTIENTS[call.func](*call.args)
+
+
+def _is_radical(formula: Expr) -> bool:
+    return bool(formula.is_Pow and formula.exp.is_Rational and not formula.exp.is_Integer)
+
+
+def _in_order(formula: Expr) -> list[Expr]:
+    """Its distinct subexpressions, in an order that does not depend on hashes."""
+    return list(dict.fromkeys(sympy.preorder_traversal(formula)))

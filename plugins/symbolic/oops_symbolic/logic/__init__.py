@@ -1,0 +1,1 @@
+"""Propositional proofs by condensed detachment."""

@@ -1,0 +1,68 @@
+"""What the four commands have in common: a run that may end in time, or with Ctrl-C."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from attrs import define, frozen
+
+from oops_search import (
+    Learner,
+    Plugin,
+    Progress,
+    Registry,
+    Result,
+    Settings,
+    Status,
+    TimeUp,
+    Workers,
+)
+
+
+@frozen(kw_only=True)
+class Formula(Result):
+    """`sympy.sympify` reads the `expression`, which is None if there is none."""
+
+    expression: str | None
+
+    def __str__(self) -> str:
+        return self.expression or "nothing was found"
+
+
+@define
+class Run:
+    learner: Learner
+    workers: Workers
+    interrupted: bool = False
+
+    @contextmanager
+    def until_stopped(self) -> Iterator[None]:
+        """The time limit and Ctrl-C end this block, and no more."""
+        try:
+            yield
+        except TimeUp:
+            pass
+        except KeyboardInterrupt:
+            self.interrupted = True
+
+    def outcome(self, solved: bool) -> dict[str, Any]:
+        """The fields of a `Result`."""
+        status = Status.SOLVED if solved else Status.NOT_FOUND
+        return {"status": Status.INTERRUPTED if self.interrupted else status} | (
+            self.workers.cost._asdict()
+        )
+
+
+@contextmanager
+def running(
+    task: str,
+    settings: Settings,
+    plugins: Iterable[Plugin],
+    on_progress: Callable[[Progress], None],
+) -> Iterator[Run]:
+    with (
+        Learner(settings, Registry(plugins)) as learner,
+        Workers(settings, on_progress) as workers,
+    ):
+        workers.task = task
+        yield Run(learner, workers)
