@@ -30,19 +30,19 @@ LAST_BITS = 900
 class Givens:
     """Values that the task supplies. Each is a token, and together they are one symbol.
 
-    `tokens` has, for each name, its weight and a program that gives its value. The symbol is
-    `emphasis` times as likely as a usual token. They stand in for any earlier solutions.
+    `tokens` has, for each name, its weight and a program that gives its value. The symbol has
+    the `weight`, and they share it. They stand in for any earlier solutions.
     """
 
     kind: Kind
     tokens: Mapping[str, tuple[float, str]]
-    emphasis: float = 1
+    weight: float
 
     @staticmethod
-    def numbered(kind: Kind, weights: Sequence[float], emphasis: float = 1) -> "Givens":
+    def numbered(kind: Kind, weights: Sequence[float], weight: float) -> "Givens":
         """The one with the index i is the handle i."""
-        tokens = {f"{SOLUTION}{i}": (weight, f"{i} end") for i, weight in enumerate(weights)}
-        return Givens(kind, tokens, emphasis)
+        tokens = {f"{SOLUTION}{i}": (each, f"{i} end") for i, each in enumerate(weights)}
+        return Givens(kind, tokens, weight)
 
     @staticmethod
     def index(name: str) -> int:
@@ -54,7 +54,7 @@ class Givens:
         definitions = {each.name: each for each in (*library.definitions, *own)}
         offered = {name: w for name, w in library.offered.items() if not name.startswith(SOLUTION)}
         offered |= {name: weight for name, (weight, _) in self.tokens.items() if weight}
-        return Library(library.language, definitions.values(), offered, {}, self.emphasis)
+        return Library(library.language, definitions.values(), offered, {}, self.weight)
 
 
 @frozen(slots=False)

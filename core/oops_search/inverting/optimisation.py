@@ -147,7 +147,7 @@ class _Climb:
     ) -> None:
         oracle = self.trials.oracle
         value: Any = oracle(cells)
-        if not isinstance(value, Real | np.bool_ | Decimal):
+        if not issubclass(type(value), Real | np.bool_ | Decimal):
             p = oracle.shape.make(cells)
             raise InputError(f"M must return a number, but for {p!r} it returned {quoted(value)}")
         if not value > (self.steps[-1].value if self.steps else -math.inf):

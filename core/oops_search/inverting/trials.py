@@ -153,7 +153,7 @@ class Trials:
         return Algorithm(str(dictionary.write_out(found.formula, solutions=True)), self)
 
     def run(self, program: str, x: object, steps: int) -> tuple[int, ...] | None:
-        """The cells of the p that a program returns for x, with exact integers, if it is allowed."""
+        """The cells of the p that a program returns for x, if it is allowed. They are exact."""
         language, case = self.whole, self._case(x)
         engine, store = self.registry.engine(language, ["proposal"]), Store.of(language)
         with suppress(InputError):  # It may have been found for another type of x.

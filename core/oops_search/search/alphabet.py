@@ -48,7 +48,7 @@ class Alphabet:
         self.members = [1] * len(weights) + [shelf.count for shelf in shelves]
         self.symbols = (
             *(Symbol(language.spell([n]), language.tokens.get(n), w) for n, w in weights.items()),
-            *(Symbol(s.symbol.name, s.symbol, usual * s.emphasis, s.lead) for s in shelves),
+            *(Symbol(s.symbol.name, s.symbol, s.weight or usual, s.lead) for s in shelves),
         )
         tokens = [symbol.token for symbol in self.symbols]
         # All variables cost the same, so that a search may weigh them as it likes.

@@ -33,7 +33,7 @@ class Shelf:
     first: int
     count: int
     lead: float
-    emphasis: float
+    weight: float | None
 
 
 def symbol_name(definition: Definition) -> str:
@@ -47,7 +47,7 @@ class Library:
     """`offered` has a weight for each that a search may write. The other `definitions` serve those.
 
     `values` has f(0), f(1), ... for some solutions. A call with such an argument costs one step.
-    A shelf of solutions is `emphasis` times as likely as a usual token.
+    A shelf of solutions has the `weight`, if one is given, and any other that of a usual token.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Library:
         definitions: Iterable[Definition] = (),
         offered: Mapping[str, float] = {},
         values: Mapping[str, Ints] = {},
-        emphasis: float = 1,
+        weight: float | None = None,
     ) -> None:
         self.offered = offered
         self.language = language
@@ -73,10 +73,10 @@ class Library:
             weights, best = [offered.get(each.name, 1) for each in members], members[0]
             if name:
                 symbol = Operation(name, "", best.takes, best.blocks, best.gives)
-                lead, factor = weights[0] / sum(weights), emphasis if best.is_solution else 1
-                self.shelves.append(Shelf(symbol, len(shares), len(members), lead, factor))
+                lead, own = weights[0] / sum(weights), weight if best.is_solution else None
+                self.shelves.append(Shelf(symbol, len(shares), len(members), lead, own))
             self.definitions += members
-            shares += (weight / weights[0] for weight in weights)
+            shares += (each / weights[0] for each in weights)
         self.has_words = not all(each.is_solution for each in self.definitions)
         self.shares = np.array(shares)
         """For each token, its probability over that of the first on its shelf."""

@@ -12,9 +12,15 @@ from oops_symbolic.notation import Expr
 DIGITS = 80
 
 
+def as_function(formula: Expr, symbols: Sequence[Expr], module: str) -> Any:
+    """The user's names never enter the generated code, nor hide one that it needs."""
+    dummies = {symbol: sympy.Dummy() for symbol in symbols}
+    return sympy.lambdify([*dummies.values()], formula.xreplace(dummies), module, docstring_limit=0)
+
+
 def precise(formula: Expr, symbols: Sequence[Expr]) -> Callable[..., Any]:
-    """It gives NaN where the formula has no value. Names never enter the generated code."""
-    function = sympy.lambdify(symbols, formula, "mpmath", dummify=True, docstring_limit=0)
+    """It gives NaN where the formula has no value."""
+    function = as_function(formula, symbols, "mpmath")
 
     def value(*arguments: Any) -> Any:
         try:

@@ -50,7 +50,7 @@ def meaning(tree: Node, arguments: Sequence[Expr]) -> Expr:
 
 
 def peeled(formula: Expr, x: Expr) -> tuple[Expr, Expr, Expr] | None:
-    """If x occurs only within some u(x): the formula in terms of a new symbol, that symbol, and u."""
+    """If x occurs only within some u: the formula with a new symbol for u, that symbol, and u."""
     t, alone = sympy.Dummy(), formula.as_independent(x, as_Add=True)[1]
     for node in sympy.preorder_traversal(formula):
         for u in (node, *node.args) if node.is_Pow or node.is_Function else ():

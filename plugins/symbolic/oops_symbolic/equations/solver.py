@@ -24,7 +24,7 @@ from oops_symbolic.equations.algebra import LADDER, generic_cases
 from oops_symbolic.equations.forms import CASES, Form, meaning, peeled
 from oops_symbolic.equations.residuals import crosses_zero
 from oops_symbolic.notation import Expr, parse, spell
-from oops_symbolic.precise import DIGITS, is_real, points, precise
+from oops_symbolic.precise import DIGITS, as_function, is_real, points, precise
 from oops_symbolic.running import Formula, Run, running
 
 DOMAIN, LANGUAGE = "equation", "reals"
@@ -143,7 +143,7 @@ class Checker:
         self.residual = precise(formula, [x, *symbols])
         powers = (each for each in formula.atoms(sympy.Pow) if each.exp.is_negative)
         self.denominators = [precise(each.base, [x, *symbols]) for each in powers]
-        self.rough = sympy.lambdify([x, *symbols], formula, "numpy", dummify=True)
+        self.rough = as_function(formula, [x, *symbols], "numpy")
 
     def __call__(self, root: Expr) -> bool:
         function, holds = precise(root, self.symbols), False

@@ -64,7 +64,7 @@ class Data:
         squares = residuals**2 + self.floor**2
         lengths = [self.n / 2 * math.log(2 * math.pi * math.e * squares.mean())]
         for freedom in (1, 3):
-            variance = np.median(squares)
+            variance: Any = np.median(squares)
             for _ in range(6):
                 variance = np.mean((freedom + 1) * squares / (freedom + squares / variance))
             each = math.lgamma(freedom / 2) - math.lgamma((freedom + 1) / 2)
@@ -77,7 +77,7 @@ class Data:
     def links(self) -> Iterator[Link]:
         yield Link("identity", 1, self.y, np.ones(self.n), lambda sums: sums)
         sign = 1 if np.median(self.y) > 0 else -1
-        usable = sign * self.y > 0
+        usable = 1.0 * (sign * self.y > 0)
         if usable.mean() >= MOSTLY:
             y = np.where(usable, sign * self.y, self.spread)
             yield Link("log", sign, np.log(y), usable * y, lambda sums: sign * np.exp(sums))

@@ -3,18 +3,20 @@
 import hashlib
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import sympy
 from attrs import frozen
 
-from oops_search import Lesson, Measurements, Plugin, Progress, Settings, read_measurements
+from oops_search import InputError, Lesson, Measurements, Plugin, Progress, Settings, read_measurements
 from oops_symbolic.fitting.data import Data
 from oops_symbolic.fitting.polishing import Polisher, Theory
-from oops_symbolic.fitting.terms import Fitted, formula, is_call, nodes, values
+from oops_symbolic.fitting.terms import Fitted, Term, formula, is_call, nodes, values
 from oops_symbolic.fitting.theorist import Theorist
-from oops_symbolic.notation import spell
+from oops_symbolic.notation import Expr, spell
+from oops_symbolic.expansion import expanded
 from oops_symbolic.running import Formula, Run, running
 
 DOMAIN = "fit"
@@ -76,10 +78,11 @@ def fit(
             theories = list(_on_all_rows(theories, whole))
         constant = _constant(whole)
         best = min([constant, *theories], key=lambda theory: theory.bits)
-        symbols = [sympy.Symbol(name) for name in table.names[:-1]]
+        signs = zip(table.names, whole.columns.min(axis=1) > 0, strict=False)
+        symbols = [sympy.Symbol(name, real=True, positive=bool(p) or None) for name, p in signs]
         tradeoff = {
             each: Compromise(
-                spell(formula(_rounded(each, whole), symbols)), _size(each), each.error, each.bits
+                _text(_rounded(each, whole), symbols), _size(each), each.error, each.bits
             )
             for each in _front([constant, *theories], best)
         }
@@ -131,13 +134,23 @@ def _front(theories: Sequence[Theory], best: Theory) -> list[Theory]:
     return front
 
 
-def _rounded(theory: Theory, data: Data) -> object:
+def _text(term: Term, symbols: Sequence[Expr]) -> str:
+    """The shortest of a few forms that rounding cannot tell apart."""
+    forms = [whole := formula(term, symbols), sympy.powsimp(whole)]
+    if not whole.has(sympy.Float):
+        with suppress(InputError):
+            forms += [each(expanded(whole)) for each in (sympy.factor_terms, sympy.together)]
+            forms += [expanded(whole), sympy.expand(whole)]
+    return spell(min(forms[::-1], key=sympy.count_ops))
+
+
+def _rounded(theory: Theory, data: Data) -> Term:
     """With the fewest digits that change it by a small part of its error."""
 
-    def shortened(term: object, digits: int) -> object:
+    def shortened(term: Term, digits: int) -> Term:
         if isinstance(term, Fitted):
             return Fitted(float(f"{term.value:.{digits}g}"))
-        if isinstance(term, tuple) and is_call(term):
+        if is_call(term):
             return (term[0], *(shortened(each, digits) for each in term[1:]))
         return term
 
@@ -150,18 +163,19 @@ def _rounded(theory: Theory, data: Data) -> object:
 
 
 def _keep(run: Run, name: str, table: Measurements, best: Theory, expression: str) -> None:
-    """With some of the points, for a picture: against the input if there is one, else the output."""
+    """With some points for a picture: against the input if there is one, else the formula."""
     some = table.values[:: len(table.values) // 200 + 1]
     fitted, single = values(best.formula, some.T[:-1]), len(table.names) == 2
     points = np.column_stack([some[:, 0] if single else fitted, some[:, -1], fitted])
+    *inputs, output = table.names
     digest = hashlib.sha256(table.values.tobytes()).hexdigest()[:8]
     run.learner.state(
         name,
-        f"{table.names[-1]} from {', '.join(table.names[:-1])}, in {len(table.values):,} rows ({digest})",
+        f"{output} from {', '.join(inputs)}, in {len(table.values):,} rows ({digest})",
         expression,
         Lesson(DOMAIN, "rows"),
         data={
-            "axes": [table.names[0] if single else "formula", table.names[-1]],
+            "axes": [inputs[0] if single else "formula", output],
             "points": sorted(points.tolist()),
         },
         work=round(best.bits),

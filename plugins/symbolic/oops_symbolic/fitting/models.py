@@ -1,6 +1,7 @@
 """Models that are linear in their terms, and the choice of the terms that pay for themselves."""
 
 import math
+from typing import Any
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -45,7 +46,7 @@ def pruned(data: Data, link: Link, terms: Iterable[Term]) -> Iterator[Model]:
     kept, target = [kept[i] for i in usable], link.weights * link.target
     sizes = np.array([math.sqrt(weighted[i] @ weighted[i]) for i in usable])
     # All that follows needs only this small triangle, whose last column stands for the target.
-    triangle = np.linalg.qr(np.column_stack([*(weighted[i] for i in usable), target]), "r")
+    triangle: Any = np.linalg.qr(np.column_stack([*(weighted[i] for i in usable), target]), "r")
     triangle[:, :-1] /= sizes
     while len(kept) > 1 and kept[0] is ONE:
         inverse = np.linalg.inv(triangle[:-1, :-1])

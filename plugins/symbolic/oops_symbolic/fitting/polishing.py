@@ -119,11 +119,12 @@ class Polisher:
                 ("**", t[1], k) if is_call(t) and t[0] == "log" else ("exp", ("*", k, t))
                 for k, t in parts
             ]
-            scale = self._knob(link.sign * np.exp(intercept), ONE)
+            scale: Term = self._knob(link.sign * np.exp(intercept), ONE)
             product = reduce(lambda a, b: ("*", a, b), factors, scale)
             return ("+", product, self._knob(ZERO, ZERO))
         products = (("*", *part) for part in parts)
-        total = reduce(lambda a, b: ("+", a, b), products, self._knob(intercept, ZERO))
+        shift: Term = self._knob(intercept, ZERO)
+        total = reduce(lambda a, b: ("+", a, b), products, shift)
         if link.name == "identity":
             return total
         outer = ("/", ONE, total) if link.name == "inverse" else ("sqrt", total)
@@ -242,6 +243,6 @@ def _near(value: float, neutral: Exact | None) -> Iterator[Exact]:
         while q <= 1000 and rest < 1e10:
             whole = math.floor(rest + 1e-9)
             (p, q), (r, s) = (whole * p + r, whole * q + s), (p, q)
-            if p and q <= 1000:
+            if p and (p * q <= (24 if pi else 1000) or (q == 1 and not pi)):
                 yield Exact(Fraction(p if value > 0 else -p, q), pi)
             rest = 1 / max(rest - whole, 1e-12)

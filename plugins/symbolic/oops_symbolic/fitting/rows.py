@@ -73,7 +73,7 @@ for _name in WEIGHTS:
 
 
 class Questions(State):
-    """Each asks what part of a model's residual a term would remove, were all its coefficients free.
+    """Each asks what part of a model's residual would go if a term were added to it.
 
     The journal gets pairs: a question, and that part times `UNIT`.
     """

@@ -54,8 +54,9 @@ OPERATIONS: dict[str, tuple[Callable[..., Any], Callable[..., Expr]]] = {
     "sqr": (np.square, lambda x: x**2),
     **{f: (getattr(np, f), getattr(sympy, f)) for f in ("sqrt", "exp", "log", "sin", "cos")},
 }
-_LEAVES = 48
-_TOTAL = _LEAVES + sum(WEIGHTS.values())
+LEAVES = 48
+"""The weight of all the columns together."""
+_TOTAL = LEAVES + sum(WEIGHTS.values())
 
 
 def is_call(term: Term) -> bool:
@@ -86,7 +87,7 @@ def bits_of(term: Term, columns: int) -> float:
         own = math.log2(_TOTAL / WEIGHTS.get(term[0], 2))
         return own + sum(bits_of(each, columns) for each in term[1:])
     if isinstance(term, int):
-        return math.log2(columns * _TOTAL / _LEAVES)
+        return math.log2(columns * _TOTAL / LEAVES)
     return 2 + (term.bits if isinstance(term, Exact) else FITTED_BITS)
 
 

@@ -12,7 +12,7 @@ from oops_symbolic.fitting.data import Data, Link
 from oops_symbolic.fitting.models import Model, best_pairs, orthonormal, pruned
 from oops_symbolic.fitting.polishing import Polisher, Theory
 from oops_symbolic.fitting.rows import POINTS, ROW, UNIT, WEIGHTS, Questions, Rows
-from oops_symbolic.fitting.terms import ONE, Fitted, Term, is_call, nodes
+from oops_symbolic.fitting.terms import LEAVES, ONE, Fitted, Term, is_call, nodes
 from oops_symbolic.running import Run
 
 Question = tuple[Link, tuple[Term, ...]]
@@ -22,8 +22,7 @@ POOL, PRODUCTS, DENSE = 1200, 60, 14
 ANSWERS = 2
 POLISHED = 5
 SCALES = np.geomspace(0.15, 25, 24)
-"""A column is offered times each of these over its spread. Polishing tunes the one that is taken."""
-EMPHASIS = 8
+"""A column is offered times each of these, over its spread. Polishing tunes the one taken."""
 
 
 class Theorist:
@@ -94,7 +93,7 @@ class Theorist:
         parts = dict.fromkeys(self.inputs, 1.0)
         inquiry, questions = self._inquiry([(self.links[0], ())], parts, prior)
         questions.bars[:] = -1
-        terms: dict[bytes, tuple[float, Term]] = {}
+        terms: dict[int, tuple[float, Term]] = {}
         seen = set()
         for bits in range(6, 24):
             with closing(inquiry.phase(bits)) as finds:
@@ -144,29 +143,24 @@ class Theorist:
         models = sorted(self.models.values(), key=lambda model: model.bits)
         terms = [term for model in models if len(model.terms) <= 2 for term in model.terms]
         terms = [*(models[0].terms if models else ()), *terms]
-        pieces = dict.fromkeys(node for term in terms for node in nodes(term) if is_call(node))
-        pieces = [each for each in pieces if len([*nodes(each)]) <= 12][:24]
+        inner = dict.fromkeys(node for term in terms for node in nodes(term) if is_call(node))
+        pieces = [each for each in inner if len([*nodes(each)]) <= 12][:24]
         return dict.fromkeys(pieces, 0.3 / max(len(pieces), 8)) | parts
 
     def _round(self, bits: int) -> None:
         asked, parts = list(dict.fromkeys(self._questions())), self._parts()
         inquiry, questions = self._inquiry(asked, parts, Prior())
         answers: list[tuple[int, Found]] = []
-        try:
-            # The shorter phase keeps a long term from hiding a short one that is nearly as good.
-            for reach in (bits - 5, bits):
-                records = defaultdict[int, list[Found]](list)
-                with closing(inquiry.phase(reach)) as finds:
-                    for found in finds:
-                        for index, part in zip(found.journal[::2], found.journal[1::2]):
-                            if part / UNIT > questions.bars[index]:
-                                questions.bars[index] = (
-                                    part / UNIT + 1e-4 * (1 - part / UNIT) + 1e-11
-                                )
-                                records[index].append(found)
-                answers += ((i, each) for i, own in records.items() for each in own[-ANSWERS:])
-        finally:
-            pass
+        # The shorter phase keeps a long term from hiding a short one that is nearly as good.
+        for reach in (bits - 5, bits):
+            records = defaultdict[int, list[Found]](list)
+            with closing(inquiry.phase(reach)) as finds:
+                for found in finds:
+                    for index, units in zip(found.journal[::2], found.journal[1::2], strict=True):
+                        if (part := units / UNIT) > questions.bars[index]:
+                            questions.bars[index] = part + 1e-4 * (1 - part) + 1e-11
+                            records[index].append(found)
+            answers += ((i, each) for i, own in records.items() for each in own[-ANSWERS:])
         for index, found in answers:
             link, terms = asked[index]
             if self._fits(term := self._term(found.formula, list(parts))):
@@ -216,7 +210,7 @@ class Theorist:
             "correlation",
             [Case(state=[work, questions], gives=ROW)],
             prior=prior,
-            givens=Givens.numbered(ROW, list(parts.values()), EMPHASIS),
+            givens=Givens.numbered(ROW, list(parts.values()), LEAVES),
             journal=2 * len(asked),
         )
         return inquiry, questions

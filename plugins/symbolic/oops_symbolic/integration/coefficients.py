@@ -22,7 +22,7 @@ def solve_for(
     """The sum of multiples of the terms that has the integrand as its derivative."""
     slopes = [term.diff(x) for term in terms]
     for draws in (1, DRAWS):
-        world = World(integrand, x, draws, 2 * len(terms) + 12, 0, conjugate=True)
+        world = World(integrand, x, draws, 2 * len(terms) + 12, 0)
         columns, target = np.stack(list(map(world, slopes)), -1), world(integrand)[..., None]
         if not world.constants:
             break
@@ -67,7 +67,7 @@ def _monomials(constants: Mapping[Expr, Any]) -> Iterator[tuple[Expr, Any]]:
     rows = {each: np.broadcast_to(value, (DRAWS, 1))[:, 0] for each, value in constants.items()}
     for degree in count() if rows else ():
         for chosen in combinations_with_replacement(rows, degree):
-            yield sympy.Mul(*chosen), np.prod([np.ones(DRAWS), *map(rows.get, chosen)], axis=0)
+            yield sympy.Mul(*chosen), np.prod([np.ones(DRAWS), *(rows[each] for each in chosen)], axis=0)
 
 
 def _number(value: complex) -> Expr:

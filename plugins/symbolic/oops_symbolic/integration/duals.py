@@ -26,11 +26,12 @@ from oops_symbolic.workspace import MAX_ROWS, Workspace
 
 POINTS = 256
 TERM, LOGARITHM = Kind("term"), Kind("logarithm")
-Term, Logarithm = Annotated[int, TERM], Annotated[int, LOGARITHM]
+Term = Annotated[int, TERM]
+Logarithm = Annotated[int, LOGARITHM]
 Dual = tuple[Any, Any]
 """A value and a derivative: numbers in the kernel, and arrays in Python."""
 INDEPENDENT, CLOSING = 1e-14, 1e-14
-"""Squared ratios: of what lies outside the span to all of a term, and of what f does not explain."""
+"""Squared ratios: of the part of a term outside the span to all of it, and across f to along."""
 
 duals = InstructionSet("duals", typed=True)
 RULES: dict[str, Callable[..., Dual]] = {}
@@ -67,15 +68,18 @@ def _binary(name: str, weight: float, rule: Callable[[Dual, Dual], Dual]) -> Non
     _add(name, weight, rule, apply)
 
 
-def _unary(name: str, weight: float, rule: Callable[[Dual], Dual], gives: object) -> None:
-    def apply(a: Term, work: Duals) -> Term:
+def _logarithm(name: str, weight: float, inverse_slope: Callable[[Any], Any]) -> None:
+    def rule(u: Dual) -> Dual:
+        # Nothing reads its value, so that of its argument stays in its place.
+        return u[0], u[1] * _inverse(inverse_slope(u[0]))
+
+    def apply(a: Term, work: Duals) -> Logarithm:
         result = work.new()
         xs, zs = work.row(a), work.row(result)
         for i in range(POINTS):
             _put(zs, i, rule(_get(xs, i)))
         return result
 
-    apply.__annotations__["return"] = gives
     _add(name, weight, rule, apply)
 
 
@@ -89,22 +93,13 @@ def _quotient(u: Dual, v: Dual) -> Dual:
     return u[0] * inverse, (u[1] - u[0] * inverse * v[1]) * inverse
 
 
-def _root(u: Dual) -> Dual:
-    root = np.sqrt(u[0])
-    return root, 0.5 * u[1] * _inverse(root)
-
-
-_binary("+", 4, lambda u, v: (u[0] + v[0], u[1] + v[1]))
-_binary("-", 4, lambda u, v: (u[0] - v[0], u[1] - v[1]))
-_binary("*", 12, lambda u, v: (u[0] * v[0], u[0] * v[1] + u[1] * v[0]))
-_binary("/", 12, _quotient)
-_unary("sqrt", 1, _root, Term)
-# Nothing reads the value of a logarithm, so that of its argument stays in its place.
-_unary("log", 8, lambda u: (u[0], u[1] * _inverse(u[0])), Logarithm)
-_unary("atan", 6, lambda u: (u[0], u[1] * _inverse(1 + u[0] * u[0])), Logarithm)
-_unary("atanh", 3, lambda u: (u[0], u[1] * _inverse(1 - u[0] * u[0])), Logarithm)
-_unary("asin", 2, lambda u: (u[0], u[1] * _inverse(np.sqrt(1 - u[0] * u[0]))), Logarithm)
-_unary("asinh", 1, lambda u: (u[0], u[1] * _inverse(np.sqrt(1 + u[0] * u[0]))), Logarithm)
+_binary("+", 8, lambda u, v: (u[0] + v[0], u[1] + v[1]))
+_binary("-", 8, lambda u, v: (u[0] - v[0], u[1] - v[1]))
+_binary("*", 24, lambda u, v: (u[0] * v[0], u[0] * v[1] + u[1] * v[0]))
+_binary("/", 24, _quotient)
+_logarithm("log", 16, lambda u: u)
+_logarithm("atan", 12, lambda u: 1 + u * u)
+_logarithm("atanh", 6, lambda u: 1 - u * u)
 
 
 class Complement(State):

@@ -25,9 +25,9 @@ from oops_symbolic.integration.worlds import World
 from oops_symbolic.notation import Expr
 from oops_symbolic.running import Run
 
-PRODUCTS, LOGARITHMS = 170, 76
+PRODUCTS, LOGARITHMS = 160, 70
 """The span has room for so many. After that, a term is taken only if it completes the sum."""
-PRECISION = 1e-9
+PRECISION = 1e-11
 FIRST_BITS, GENERAL_BITS = 6, 16
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
@@ -44,14 +44,15 @@ class Source:
 class Gatherer:
     def __init__(self, integrand: Expr, x: Expr, parts: Parts, seed: int, run: Run) -> None:
         self.run = run
-        self.formulas = list({**parts.factors, **parts.arguments, **parts.constants})
-        world = World(integrand, x, 1, POINTS + POINTS // 4, seed, conjugate=False)
+        self.formulas = list({**parts.factors, **parts.arguments, **parts.constants, **parts.summands})
+        world = World(integrand, x, 1, POINTS + POINTS // 4, seed)
         rows = np.array([[world(each)[0], world(each.diff(x))[0]] for each in self.formulas])
         # The points nearest to the poles would drown the rest.
         sizes = abs(np.vstack([world(integrand), rows[:, 1]]))
         peaks = np.nan_to_num(sizes / np.median(sizes, axis=1, keepdims=True)).max(axis=0)
         calm = np.argsort(peaks, kind="stable")[:POINTS]
         self.rows, self.target = rows[..., calm], world(integrand)[0, calm]
+        self.scale = world.scale
         self.span, self.terms = Span(POINTS), list[Node]()
         self.dual = cache(self._dual)
         self.rest = self.target
@@ -62,8 +63,9 @@ class Gatherer:
         constants = {each: weight / 4 for each, weight in parts.constants.items()}
         arguments = {each: weight / 32 for each, weight in parts.factors.items()} | parts.arguments
         everything = parts.arguments | parts.factors | constants
-        products = Prior(dict.fromkeys(("+", "-", "/", "sqrt"), 0))
+        products, alone = (Prior(dict.fromkeys(names, 0)) for names in ("+-/", "+-*/"))
         self.sources = [
+            Source(self._inquiry(TERM, parts.summands, alone), len(parts.summands), FIRST_BITS),
             Source(self._inquiry(TERM, parts.factors, products), PRODUCTS, FIRST_BITS),
             Source(self._inquiry(LOGARITHM, arguments | constants), LOGARITHMS, FIRST_BITS),
             Source(self._inquiry(TERM, everything), 0, GENERAL_BITS),
@@ -94,8 +96,9 @@ class Gatherer:
         with closing(source.start().phase(bits)) as finds:
             for found in finds:
                 self.run.workers.check()
-                slopes = self.dual(found.formula)[1]
-                if (source.room or self._completes(slopes)) and self.span.add(slopes):
+                values, slopes = self.dual(found.formula)
+                varies = norm(slopes) * self.scale > PRECISION * norm(values)
+                if varies and (source.room or self._completes(slopes)) and self.span.add(slopes):
                     self.terms.append(found.formula)
                     self._aim()
                     yield
@@ -114,7 +117,7 @@ class Gatherer:
         toward = self.rest / norm(self.rest)
         across = self.span.outside(self.across)
         across -= toward * np.vdot(toward, across)
-        for rows, direction in zip(self.complement.probes, (toward, across / norm(across))):
+        for rows, direction in zip(self.complement.probes, (toward, across / norm(across)), strict=True):
             real, imaginary = direction.real, direction.imag
             rows[:] = np.r_[real, imaginary], np.r_[-imaginary, real]
 
@@ -128,7 +131,7 @@ class Gatherer:
         self, gives: Kind, weights: Mapping[Expr, float], prior: Prior | None = None
     ) -> Callable[[], Inquiry]:
         run, case = self.run, Case(state=[self.work, self.complement], gives=gives)
-        givens = Givens.numbered(TERM, [weights.get(each, 0) for each in self.formulas], 2)
+        givens = Givens.numbered(TERM, [weights.get(each, 0) for each in self.formulas], 24)
         return cache(
             lambda: Inquiry(
                 run.learner, run.workers, "duals", "span", [case], prior=prior, givens=givens

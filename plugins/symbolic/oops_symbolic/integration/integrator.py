@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from contextlib import suppress
 import mpmath
 import numpy as np
 import sympy
+from sympy.polys.polyerrors import BasePolynomialError
 
 from oops_search import InputError, Lesson, Plugin, Progress, Settings
-from oops_symbolic.expansion import check_size
+from oops_symbolic.expansion import check_size, expanded
 from oops_symbolic.integration.coefficients import solve_for
 from oops_symbolic.integration.gathering import Gatherer
 from oops_symbolic.integration.parts import Parts
@@ -18,6 +20,7 @@ from oops_symbolic.running import Formula, Run, running
 DOMAIN = "integrate"
 POINTS = 48
 MAX_WORLDS = 20
+MAX_TIDIED = 12
 
 
 def integrate(
@@ -74,7 +77,21 @@ def _candidates(formula: Expr, x: Expr, run: Run) -> Iterator[Expr]:
             if __import__("os").environ.get("DBG"):
                 print(terms, total)
             if total is not None:
-                yield constant * total
+                yield from (_tidied(constant, total, x), constant * total)
+
+
+def _tidied(constant: Expr, total: Expr, x: Expr) -> Expr:
+    """The likeliest terms need not make the shortest sum."""
+    terms = [term.as_independent(x, as_Add=False) for term in sympy.Add.make_args(total)]
+    scaled = [sympy.factor(constant * coefficient) * term for coefficient, term in terms]
+    calls = [each for each, (_, term) in zip(scaled, terms, strict=True) if term.is_Function]
+    forms = [rest := sympy.Add(*scaled) - sympy.Add(*calls)]
+    with suppress(InputError, BasePolynomialError):
+        if 1 < len(terms) <= MAX_TIDIED:
+            check_size(sympy.together(rest))
+            forms += [expanded(rest), factored := sympy.factor(rest), expanded(factored)]
+    wholes = (sympy.Add(form, *calls).as_independent(x, as_Add=True)[1] for form in forms)
+    return min(wholes, key=sympy.count_ops)
 
 
 def _split_angles(formula: Expr, x: Expr) -> Expr:

@@ -9,6 +9,7 @@ import sympy
 from sympy import Add, Mul, S, cos, exp, log, sin, sqrt
 from sympy.polys.polyerrors import BasePolynomialError
 
+from oops_symbolic.integration.worlds import radicand
 from oops_symbolic.notation import Expr
 
 _QUOTIENTS: dict[object, Callable[[Expr], Expr]] = {
@@ -22,15 +23,18 @@ _QUOTIENTS: dict[object, Callable[[Expr], Expr]] = {
     sympy.csch: lambda u: 1 / sympy.sinh(u),
 }
 _PAIRS = {sin: cos, cos: sin, sympy.sinh: sympy.cosh, sympy.cosh: sympy.sinh}
+_ARCS = {sympy.asin: -1, sympy.asinh: 1}
+MAX_SUMMANDS = 16
 MAX_DEGREE = 24
 """Of a polynomial that is factored."""
 
 
 class Parts:
-    """Each with its weight: `factors` to multiply, and `arguments` to take logarithms of.
+    """Each with its weight: `factors` to multiply, `arguments` to take logarithms of, and `summands`.
 
     A derivative lowers a power by at most one, so the powers are those up to one above the
-    integrand's. The arguments are where it is singular, with their squares completed.
+    integrand's. The arguments are where it is singular, with their squares completed. The
+    summands are the inverse sines and special functions that its roots and functions suggest.
     """
 
     def __init__(self, integrand: Expr, x: Expr, poll: Callable[[], None]) -> None:
@@ -54,9 +58,11 @@ class Parts:
         for each in _in_order(integrand):
             if each.func in _QUOTIENTS and each.has(x):
                 self._offer(self.factors, each, 1)
-        for call in calls:
-            for special in _special_functions(call, x):
-                self._offer(self.factors, special, 1 / 8)
+        roots = {radicand(base)[1] for base, own in self.exponents.items() if any(e % 1 for e in own)}
+        arcs = ((f, u, sign) for u in self.arguments for f, sign in _ARCS.items())
+        summands = [f(u) for f, u, sign in arcs if radicand(1 + sign * u**2)[1] in roots]
+        summands += (special for call in calls for special in _special_functions(call, x))
+        self.summands = dict.fromkeys(summands[:MAX_SUMMANDS], 1.0)
 
     def _is_call(self, formula: Expr) -> bool:
         is_power = formula.is_Pow and not formula.exp.is_Rational
@@ -68,8 +74,12 @@ class Parts:
 
     def _note(self, formula: Expr, own: bool = True) -> None:
         """The powers in each term, over one denominator and multiplied out."""
-        above, below = sympy.together(formula).as_numer_denom()
-        terms = Add.make_args(sympy.expand(above, power_base=False, power_exp=False, log=False))
+        hidden = {each: sympy.Dummy() for each in _in_order(formula) if self._is_call(each)}
+        roots = {each.base: sympy.Dummy() for each in _in_order(formula) if _is_radical(each)}
+        hidden |= {e: roots[e.base] ** e.exp for e in _in_order(formula) if _is_radical(e) and not e.base.is_Symbol}
+        shown = {new: old for old, new in (hidden | roots).items() if new.is_Dummy}
+        above, below = sympy.together(formula.xreplace(hidden)).as_numer_denom()
+        terms, below = Add.make_args(sympy.expand(above).xreplace(shown)), below.xreplace(shown)
         for term in dict.fromkeys([*Add.make_args(formula), *(each / below for each in terms)]):
             whole = term.as_independent(self.x, as_Add=False)[1]
             if own and not whole.is_Add:
@@ -141,10 +151,17 @@ class Parts:
                 self._offer(self.arguments, radical / self._root(constant), 1)
             for u, a, b, c in _quadratics(view, t, meaning):
                 slope = 2 * a * u + b
-                self._offer(self.arguments, slope / self._root(b**2 - 4 * a * c), 2)
-                self._offer(self.arguments, slope / (2 * self._root(a) * radical), 1)
+                self._offer(self.arguments, sympy.factor_terms(slope) / self._root(b**2 - 4 * a * c), 1)
+                self._offer(self.arguments, sympy.factor_terms(slope) / (2 * self._root(a) * radical), 1 / 2)
                 if b and c:
                     self._offer(self.arguments, (b * u + 2 * c) / (2 * self._root(c) * radical), 1)
+        others = (each.base for each in self.radicals if each.base != base and each.exp.q == 2)
+        for ratio in dict.fromkeys([base, *(base / each for each in others)]) if fraction.q == 2 else ():
+            # Far out, the root of a ratio of like degrees tends to a constant.
+            sides = [sympy.Poly(each, self.x) for each in sympy.together(ratio).as_numer_denom() if each.is_polynomial(self.x)]
+            if len(sides) == 2 and sides[0].degree() == sides[1].degree():
+                root = radical / sqrt(base / ratio)
+                self._offer(self.arguments, root / self._root(sides[0].LC() / sides[1].LC()), 1)
         for number in (each.as_independent(self.x)[0] for each in _in_order(base) if each.is_Mul):
             self._root(number)
 

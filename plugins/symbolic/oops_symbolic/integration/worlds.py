@@ -29,17 +29,16 @@ _WAVES: dict[str, Callable[[Any, Any], Any]] = {
 class World:
     """Values have a row for each draw of the constants, and a column for each point.
 
-    If it is `conjugate`, the roots of numbers are drawn too: √2 is as often negative as not.
+    Roots are drawn too, even those of numbers: √2 is as often negative as not.
     `constants` has those that the formulas so far have met, which is all that a coefficient may
     need.
     """
 
     def __init__(
-        self, integrand: Expr, x: Expr, draws: int, points: int, seed: int, conjugate: bool
+        self, integrand: Expr, x: Expr, draws: int, points: int, seed: int
     ) -> None:
         self.x = x
         self.shape = draws, points
-        self.conjugate = conjugate
         self.rng = np.random.default_rng(seed)
         self.scale = _scale(integrand, x)
         self.constants: dict[Expr, Any] = {}
@@ -87,7 +86,7 @@ class World:
     def _exponential(self, family: str, exponent: Expr) -> Any:
         total = 0
         for rate, term in _terms(exponent):
-            total += float(rate) * (drawn := self._logarithm(family, term))
+            total = total + float(rate) * (drawn := self._logarithm(family, term))
             if family == "exp":
                 self._noted(sympy.exp(term / rate.q), np.exp(drawn / rate.q))
         return np.exp(total)
@@ -99,18 +98,24 @@ class World:
             whole, rest = sympy.expand(exponent).as_coeff_Add(rational=True)
             return self.value(base**whole) * self._exponential("exp", rest * sympy.log(base))
         # The roots of 5 - x² and of 1 - x²/5 must differ by the √5 of this world.
-        content, rest = sympy.expand(base).as_content_primitive(radical=False, clear=True)
-        root = 1 if rest == 1 else self._root(rest, self.value(rest), exponent)
+        content, rest = radicand(base)
+        root = 1 if rest == 1 else self._root(rest, exponent)
         for prime, times in sympy.factorrat(content, limit=10**4).items():
-            sheet = self._logarithm("", sympy.Integer(prime)).imag.round() if self.conjugate else 0
-            root = root * self._root(sympy.Integer(prime), float(prime), times * exponent, sheet)
+            root = root * self._root(sympy.Integer(prime), times * exponent)
         return root
 
-    def _root(self, base: Expr, value: Any, exponent: Expr, sheet: Any = 0) -> Any:
-        first = np.exp((np.log(value + 0j) + 2j * np.pi * sheet) / exponent.q)
+    def _root(self, base: Expr, exponent: Expr) -> Any:
+        sheet = self._logarithm("root", base).imag.round()
+        first = np.exp((np.log(self.value(base)) + 2j * np.pi * sheet) / exponent.q)
         if exponent.q > 1:
             self._noted(base ** sympy.Rational(1, exponent.q), first)
         return first**exponent.p
+
+
+def radicand(base: Expr) -> tuple[Expr, Expr]:
+    """A positive fraction, and the rest in one form for all that differ only by such a one."""
+    content, rest = sympy.expand(base).as_content_primitive()
+    return content, rest
 
 
 def _terms(formula: Expr) -> list[tuple[Expr, Expr]]:

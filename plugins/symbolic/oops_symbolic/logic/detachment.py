@@ -108,7 +108,7 @@ class Lemmas(State):
     cells: Cells = table()
 
 
-@detachment("D", weight=4)
+@detachment("D", weight=60)
 def detach(major: Theorem, minor: Theorem, unifier: Unifier) -> Theorem:
     """From A -> B and a theorem that unifies with A, the most general B."""
     require(major[0] == IMPLIES)
@@ -119,21 +119,21 @@ def detach(major: Theorem, minor: Theorem, unifier: Unifier) -> Theorem:
     return unifier.out.done()
 
 
-@detachment(weight=2)
+@detachment(weight=6)
 def ax1(out: Builder) -> Theorem:
     """P -> (Q -> P)."""
     out.extend((IMPLIES, 0, IMPLIES, 1, 0))
     return out.done()
 
 
-@detachment(weight=2)
+@detachment(weight=6)
 def ax2(out: Builder) -> Theorem:
     """(P -> (Q -> R)) -> ((P -> Q) -> (P -> R))."""
     out.extend((IMPLIES, IMPLIES, 0, IMPLIES, 1, 2, IMPLIES, IMPLIES, 0, 1, IMPLIES, 0, 2))
     return out.done()
 
 
-@detachment(weight=2)
+@detachment(weight=6)
 def ax3(out: Builder) -> Theorem:
     """(~P -> ~Q) -> (Q -> P)."""
     out.extend((IMPLIES, IMPLIES, NOT, 0, NOT, 1, IMPLIES, 1, 0))

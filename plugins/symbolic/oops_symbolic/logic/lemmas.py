@@ -13,8 +13,7 @@ from oops_symbolic.logic.formulas import prefix, spell
 
 DOMAIN, LANGUAGE = "prove", "detachment"
 MAX_PROOF = 2_000_000
-EMPHASIS = 4
-"""A lemma is so many times as likely as an axiom."""
+WEIGHT = 24
 
 
 @frozen(eq=False)
@@ -107,4 +106,4 @@ class Shelf:
             return (1 + self.uses[name]) / self.cells[self.places[name]] ** 2 * (name in offered)
 
         tokens = {name: (weight(name), f"{at} lemma end") for name, at in self.places.items()}
-        return Givens(THEOREM, tokens, EMPHASIS), Lemmas(cells=np.array(self.cells, np.int64))
+        return Givens(THEOREM, tokens, WEIGHT), Lemmas(cells=np.array(self.cells, np.int64))

@@ -28,7 +28,7 @@ def read_statements(path: Path) -> list[Statement]:
     with located(file_label(path)):
         text = read_text(path)
         listed = _entries(text) if "Result of proof" in text else _lines(text)
-        statements = []
+        statements: list[Statement] = []
         for line, name, formula in listed:
             if len(statements) == MAX_THEOREMS:
                 raise InputError(f"a file can have at most {MAX_THEOREMS:,} formulas")
