@@ -4,18 +4,21 @@ import ast
 import builtins
 import inspect
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from oops_search.errors import InputError
 from oops_search.export.recipes import Recipe, recipe_of_helper, recipes_of
-from oops_search.export.tidy import number, tidy
+from oops_search.export.tidy import is_leaf, number, tidy
+from oops_search.machine.closures import Recursion
 from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.instruction import Block, Instruction
 from oops_search.machine.rules import Kinds
 from oops_search.machine.terms import Call, Function, Term, Var, to_function
 from oops_search.machine.values import BOOL, INT
-from oops_search.machine.words import Definition
+from oops_search.machine.words import Definition, called_by
 
 Scope = Mapping[Var, ast.expr]
 Statements = list[ast.stmt]
@@ -24,8 +27,19 @@ _KIN = ("ijklm", "abcdeuvw", "xyztuvw", "ghpq")
 """When a name is taken, the next of its kin stands in."""
 _UNCERTAIN = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.SetComp)
 """What lies inside these may run any number of times."""
+_BINDERS = {ast.FunctionDef: "name", ast.arg: "arg"}
+"""The nodes that bind a name other than by a `Name`, and the field that has it."""
 _solutions = WeakKeyDictionary[Dictionary, dict[str, tuple[set[str], list[str]]]]()
 """Those that have been written, as many programs call the same ones."""
+_SELF = Var()
+"""In a scope, the function that stands for the nearest recursive block."""
+
+
+def has_python(dictionary: Dictionary, program: Definition) -> bool:
+    """Whether a typed program is free of effects. Unlike a formula, it may be recursive."""
+    called = called_by(program.name, dictionary.definitions)
+    tokens = (dictionary.lookup(name) for each in called for name in each.body.split())
+    return all(t.pure or Recursion in t.parts for t in tokens if isinstance(t, Instruction))
 
 
 def to_python(dictionary: Dictionary, function: Function, parameters: Sequence[str]) -> str:
@@ -95,6 +109,8 @@ class _Module:
             self.solutions += functions
             return ast.Call(ast.Name(instruction.name), values, [])
         assert isinstance(instruction, Instruction)
+        if Recursion in instruction.parts:
+            return ast.Call(self.recursive(term, scope, before), values, [])
         *neat, plain = recipes_of(instruction)
         if not (term.blocks or plain.is_expression):
             return ast.Call(self.helper(instruction.function.__name__, plain), values, [])
@@ -113,6 +129,17 @@ class _Module:
                 before += own
                 return result
         return _Inliner(self, plain, scope, blocks, strict=False).inline(given, before)
+
+    def recursive(self, term: Call, scope: Scope, before: Statements) -> ast.expr:
+        """The function that a term calls: one for its block, or without a block the nearest."""
+        for block in term.blocks:
+            name, parameter, own = self.fresh("g"), self.fresh("k"), Statements()
+            scope = {**scope, _SELF: ast.Name(name), block.variables[0]: ast.Name(parameter)}
+            own.append(ast.Return(self.write(block.body, scope, own)))
+            before.append(_define(name, [parameter], own))
+        if _SELF not in scope:
+            raise InputError(f"{term.name!r} is outside any block that it could run")
+        return scope[_SELF]
 
     def fresh(self, name: str) -> str:
         kin = next(
@@ -165,7 +192,7 @@ class _Inliner:
     def inline(self, given: Mapping[str, ast.expr], before: Statements) -> ast.expr:
         recipe = self.recipe
         for name, value in given.items():
-            if name in recipe.assigned or not (_is_simple(value) or _runs_once(name, recipe.body)):
+            if name in recipe.assigned or not (_is_simple(value) or _runs_once(name, recipe)):
                 value = self.bind(name, value, before)
             self.names[name] = value
         local = {name: self.module.fresh(name) for name in sorted(recipe.assigned - {*given, "_"})}
@@ -194,30 +221,23 @@ class _Inliner:
 
     def copy(self, node: Any, before: Statements, certain: bool) -> Any:
         """`certain` says that the node runs just once after `before`, which may then grow."""
-        match node:
-            case [ast.stmt(), *_]:
+        if type(node) is ast.Name:
+            if node.id in self.recipe.globals:
+                return self.module.refer(node.id, self.recipe.globals[node.id])
+            return self.names.get(node.id, node)
+        if type(node) is list:
+            if node and isinstance(node[0], ast.stmt):
                 return self.statements(node)
-            case list():
-                return [self.copy(item, before, certain) for item in node]
-            case ast.Name(name) if name in self.recipe.globals:
-                return self.module.refer(name, self.recipe.globals[name])
-            case ast.Name(name):
-                return self.names.get(name, ast.Name(name))
-            case ast.Call(ast.Name(name), arguments) if name in self.blocks:
-                return self.block(
-                    self.blocks[name], self.copy(arguments, before, certain), before, certain
-                )
-            case ast.AST():
-                certain = certain and not isinstance(node, _UNCERTAIN)
-                parts = {
-                    name: self.copy(part, before, certain) for name, part in ast.iter_fields(node)
-                }
-                for key in (
-                    {"name", "arg"} & parts.keys() if not isinstance(node, ast.keyword) else ()
-                ):
-                    parts[key] = getattr(self.names.get(parts[key]), "id", parts[key])
-                return type(node)(**parts)
-        return node
+            return [self.copy(item, before, certain) for item in node]
+        if is_leaf(node):
+            return node
+        if type(node) is ast.Call and (block := self.blocks.get(getattr(node.func, "id", ""))):
+            return self.block(block, self.copy(node.args, before, certain), before, certain)
+        certain = certain and not isinstance(node, _UNCERTAIN)
+        parts = {name: self.copy(getattr(node, name), before, certain) for name in node._fields}
+        if key := _BINDERS.get(type(node)):
+            parts[key] = getattr(self.names.get(parts[key]), "id", parts[key])
+        return type(node)(**parts)
 
     def block(
         self, block: Function, values: list[ast.expr], before: Statements, certain: bool
@@ -248,7 +268,8 @@ def _is_simple(value: ast.expr) -> bool:
     return isinstance(getattr(value, "operand", value), ast.Name | ast.Constant)
 
 
-def _runs_once(name: str, body: Statements) -> bool:
+@lru_cache(maxsize=4096)
+def _runs_once(name: str, recipe: Recipe) -> bool:
     """Whether the statements have just one use of a name, outside any loop or function."""
 
     def uses(node: ast.AST) -> int:
@@ -261,9 +282,9 @@ def _runs_once(name: str, body: Statements) -> bool:
             return 2 * total - uses(loop.iter)
         return 2 * total if isinstance(node, ast.While | ast.FunctionDef | ast.Lambda) else total
 
-    return sum(map(uses, body)) <= 1
+    return sum(map(uses, recipe.body)) <= 1
 
 
 def _returns(node: ast.AST) -> bool:
-    inner = () if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node)
+    inner = () if isinstance(node, ast.FunctionDef | ast.expr) else ast.iter_child_nodes(node)
     return isinstance(node, ast.Return) or any(map(_returns, inner))
