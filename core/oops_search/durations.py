@@ -13,7 +13,7 @@ def seconds(time: float | str | None) -> float:
     if time is None:
         return math.inf
     if isinstance(time, str):
-        match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*", time.lower())
+        match = re.fullmatch(r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)", time.strip().lower())
         if not match or match[2] not in _UNITS:
             raise InputError(f"{time!r} is not a time limit; write one like 90s, 10m or 2h")
         time = float(match[1]) * _UNITS[match[2]]

@@ -7,6 +7,11 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Something that the user gave is wrong. The message names the cause."""
 
+    def __init__(self, message: object) -> None:
+        # Messages quote the input, which may be of any length.
+        text = str(message)
+        super().__init__(text if len(text) <= 1000 else f"{text[:300]} ... {text[-300:]}")
+
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from oops_search.errors import InputError
-from oops_search.examples.limits import MAX_BYTES, TOO_LARGE
+from oops_search.examples.limits import MAX_BYTES, too_large
 from oops_search.examples.messages import shortened
 
 _LONGEST_PATH = 4096
@@ -30,17 +30,17 @@ def file_label(path: Path) -> str:
     return name if name.isprintable() else repr(name)
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8 file that is within the size limit."""
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """The text of a UTF-8 file that is at most `limit` bytes long."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(limit + 1)
     except (FileNotFoundError, ValueError):
         raise InputError("no such file") from None
     except OSError as error:
         raise InputError(error.strerror) from None
-    if len(content) > MAX_BYTES:
-        raise InputError(TOO_LARGE)
+    if len(content) > limit:
+        raise InputError(too_large(limit))
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:

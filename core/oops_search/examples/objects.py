@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Mapping, Set
-from typing import Any, SupportsIndex
+from typing import Any
 
 from oops_search.errors import InputError, unknown
 from oops_search.examples import limits
@@ -84,10 +84,10 @@ def _scalar(given: Any) -> int:
         if abs(given) > limits.MAX_EXACT_FLOAT:
             raise InputError(f"{quoted(given)} may have been rounded; give it as an integer")
         return int(given)
-    # Checking against the protocol is slow, so plain integers skip it.
-    if not isinstance(given, int) and (not isinstance(given, SupportsIndex) or _is_list(given)):
-        raise InputError(f"{quoted(given)} is not an integer")
-    number = operator.index(given)
+    try:
+        number = operator.index(given)
+    except TypeError:
+        raise InputError(f"{quoted(given)} is not an integer") from None
     if abs(number) >= _TOO_LONG:
         raise InputError(limits.TOO_MANY_DIGITS)
     return number

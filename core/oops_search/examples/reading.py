@@ -41,7 +41,7 @@ def _checked_offset(offset: object) -> int:
 
 def _from_text(text: str, offset: int | None) -> Examples:
     if len(text) > limits.MAX_BYTES:
-        raise InputError(limits.TOO_LARGE)
+        raise InputError(limits.too_large())
     return checked(json_entries(text) if looks_like_json(text) else typed_entries(text), offset)
 
 

@@ -49,7 +49,7 @@ def bounded(value: int) -> int:
 
 def expect_power(x: int, y: int) -> None:
     """Give up now if a result as large as x ** y would take long. The kernel need not."""
-    if (abs(x).bit_length() - 1) * y > 16 * EXACT_BITS:
+    if (abs(x).bit_length() - 1) * max(y, 0) > 16 * EXACT_BITS:
         overflow()
 
 

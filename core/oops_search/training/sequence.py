@@ -1,6 +1,7 @@
 """Training sequences, and the TOML files that describe them."""
 
 import math
+import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,8 @@ from attrs import field, frozen
 
 from oops_search.durations import seconds
 from oops_search.errors import InputError, unknown
+from oops_search.examples.files import file_label, read_text
+from oops_search.examples.messages import located
 from oops_search.examples.model import Examples
 from oops_search.examples.reading import read_examples
 from oops_search.machine.language import Language
@@ -21,6 +24,10 @@ from oops_search.solving.vocabulary import Vocabulary
 from oops_search.training.tables import structure
 
 MAX_FILE_BYTES = 1 << 20
+MAX_SHARED = 1000
+"""Every stage weighs the names in the `weights` and `boost` at the top of the file again."""
+_EXCESS = re.compile(r"""(?<!\w)\d\w{250}|(?:\.[ \t]*+(?:[\w-]++|"[^"]*+"|'[^']*+')[ \t]*+){50}""")
+"""A number too long for a float, or a key of so many parts that `tomllib` would crawl."""
 
 
 @frozen
@@ -98,28 +105,28 @@ def read_sequence(source: str | Path | Mapping[str, Any], registry: Registry) ->
             path = registry.sequences[source].path
         elif source in problems:
             return _stages({"stage": [{"problem": source}]}, Path(), registry)
-        elif not path.is_file():
+        elif not os.path.isfile(path):  # noqa: PTH113 (the name may be too long for a file)
             raise unknown("training sequence or problem", source, [*sequences, *problems])
+    with located(file_label(path)):
+        return _stages(_table(read_text(path, MAX_FILE_BYTES)), path.parent, registry)
+
+
+def _table(text: str) -> dict[str, Any]:
+    if excess := _EXCESS.search(text):
+        line = text.count("\n", 0, excess.start()) + 1
+        raise InputError(f"line {line}: a number or a dotted key is too long")
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError("a training sequence can be at most 1 MB")
-        return _stages(tomllib.loads(content.decode("utf-8-sig")), path.parent, registry)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: a TOML file must be saved as UTF-8") from None
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"not valid TOML: {error}") from None
 
 
 def _stages(table: Mapping[str, Any], folder: Path, registry: Registry) -> TrainingSequence:
     top = structure(table, _File)
     if not top.stage:
         raise InputError("there is no [[stage]]")
+    if len(top.weights) + len(top.boost) > MAX_SHARED:
+        raise InputError(f"weights and boost can have at most {MAX_SHARED:,} names for all stages")
     stages = []
     for number, stage in enumerate(top.stage, 1):
         try:
