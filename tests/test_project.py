@@ -24,6 +24,7 @@ LAYERS = [
     "plugins builtin",
     "learning",
     "training solving inverting running listing inspecting",
+    "reporting",
     "api __init__",
     "cli __main__",
 ]

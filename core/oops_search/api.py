@@ -40,7 +40,9 @@ from oops_search.machine.verifier import Verifier
 from oops_search.plugins.framings import Draft, Family, Framing, Match, reduced
 from oops_search.plugins.hooks import hookimpl
 from oops_search.plugins.offers import Exercises, Framer, LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.pictures import Box, Curve, Film, Painter, Plot, Points, Subject, Tree
 from oops_search.plugins.registry import Plugin, Registry
+from oops_search.reporting import report
 from oops_search.results import Progress, Result, Status
 from oops_search.running import RunResult, Step, run
 from oops_search.search.levin import TimeUp, Workers
@@ -67,11 +69,13 @@ __all__ = [
     "Answer",
     "AuxStack",
     "Bools",
+    "Box",
     "Builder",
     "Case",
     "Cells",
     "Clock",
     "Compression",
+    "Curve",
     "DataStack",
     "Draft",
     "Example",
@@ -79,6 +83,7 @@ __all__ = [
     "Exercises",
     "Explanation",
     "Family",
+    "Film",
     "Find",
     "Found",
     "Framer",
@@ -102,7 +107,10 @@ __all__ = [
     "Measurements",
     "Node",
     "Optimum",
+    "Painter",
+    "Plot",
     "Plugin",
+    "Points",
     "Prior",
     "Problem",
     "Progress",
@@ -121,10 +129,12 @@ __all__ = [
     "State",
     "Status",
     "Step",
+    "Subject",
     "Targets",
     "Term",
     "TimeUp",
     "TrainingResult",
+    "Tree",
     "Verifier",
     "Vocabulary",
     "Workers",
@@ -150,6 +160,7 @@ __all__ = [
     "read_text",
     "reals",
     "reduced",
+    "report",
     "require",
     "run",
     "shared",

@@ -29,6 +29,7 @@ def _plugin(name: str, registry: Registry) -> dict[str, Any]:
         "framers": [offer.name for offer in registry.framers.of(name)],
         "exercises": [offer.name for offer in registry.exercises.of(name)],
         "sequences": [offer.name for offer in registry.sequences.of(name)],
+        "painters": [offer.name for offer in registry.painters.of(name)],
         "tasks": [
             {
                 "name": p.name,

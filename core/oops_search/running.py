@@ -47,7 +47,7 @@ class RunResult(Result):
 
 
 @frozen(eq=False)
-class _Apart(Loader):
+class Apart(Loader):
     """Loads a program that runs apart from any search."""
 
     def load(self, case: Case) -> Machine:
@@ -86,7 +86,7 @@ def run(
     for text in frozen:
         store = store.freeze(spoken.parse(text))
     store, start = store.extend(_parse(program, spoken, case)), store.free
-    loader = _Apart(engine, registry.verifiers[problem.verifier], store, start)
+    loader = Apart(engine, registry.verifiers[problem.verifier], store, start)
     with Workers(Settings(time=time, jobs=1)) as workers:
         try:
             if on_step:

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 import oops_search
-from oops_search.cli import authoring, options, output, showing
+from oops_search.cli import authoring, options, output, reporting, showing
 from oops_search.cli.display import Display
 from oops_search.cli.options import (
     Add,
@@ -202,4 +202,5 @@ def starter(
     raise typer.Exit(output.EXIT_STATUS["interrupted"] if result.status == "interrupted" else 0)
 
 
+app.command()(reporting.report)
 app.command()(authoring.plugins)

@@ -131,6 +131,7 @@ def plugin_report(listing: dict[str, Any]) -> str:
             "framers",
             "exercises",
             "sequences",
+            "painters",
         ):
             if plugin[key]:
                 lines.append(f"  {key.replace('_', ' ')}: {', '.join(plugin[key])}")

@@ -71,8 +71,8 @@ def _solution(dictionary: Dictionary, called: Definition) -> tuple[set[str], lis
 
 def parameters_for(kinds: Kinds) -> list[str]:
     names = {INT: ["n"] if kinds.count(INT) == 1 else list("abcd"), BOOL: list("pqrs")}
-    lists = ["xs", "ys", "zs", "ws"]
-    return [names.get(kind, lists).pop(0) for kind in kinds]
+    lists, others = ["xs", "ys", "zs", "ws"], list("xyzw")
+    return [names.get(kind, lists if kind.compound else others).pop(0) for kind in kinds]
 
 
 def _define(name: str, parameters: Sequence[str], body: Statements) -> ast.FunctionDef:

@@ -7,6 +7,7 @@ import pluggy
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.verifier import Verifier
 from oops_search.plugins.offers import Exercises, Framer, LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.pictures import Painter
 
 PROJECT = "oops_search"
 API_VERSION = 1
@@ -55,4 +56,10 @@ def oops_exercises() -> Iterable[Exercises]:
 @hookspec
 def oops_sequences() -> Iterable[SequenceFile]:
     """Training sequences."""
+    raise NotImplementedError
+
+
+@hookspec
+def oops_painters() -> Iterable[Painter]:
+    """Makers of the pictures in a report."""
     raise NotImplementedError

@@ -19,6 +19,7 @@ from oops_search.machine.language import Language
 from oops_search.machine.verifier import Verifier
 from oops_search.plugins import hooks
 from oops_search.plugins.offers import Exercises, Framer, LanguageSpec, Problem, SequenceFile
+from oops_search.plugins.pictures import Painter
 from oops_search.search.engine import Engine
 
 log = logging.getLogger("oops_search")
@@ -86,6 +87,7 @@ class Registry:
         self.framers = Catalog("framer", Framer, self.broken)
         self.exercises = Catalog("maker of exercises", Exercises, self.broken)
         self.sequences = Catalog("training sequence", SequenceFile, self.broken)
+        self.painters = Catalog("painter", Painter, self.broken)
         self._assemble = cache(self._new_language)
         self._engine = cache(Engine)
         self._add(CORE, oops_search.builtin)
@@ -157,6 +159,7 @@ class Registry:
             "oops_framers": self.framers,
             "oops_exercises": self.exercises,
             "oops_sequences": self.sequences,
+            "oops_painters": self.painters,
         }
         offers = []
         for hook, catalog in catalogs.items():

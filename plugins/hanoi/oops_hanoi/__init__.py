@@ -3,14 +3,18 @@
 from collections.abc import Callable
 
 from oops_search import (
+    Box,
     Case,
     Cells,
     DataStack,
+    Film,
     InstructionSet,
     Journal,
     Machine,
+    Painter,
     Problem,
     State,
+    Subject,
     Verifier,
     cells,
     hookimpl,
@@ -19,6 +23,8 @@ from oops_search import (
 
 OOPS_API = 1
 SIZES = range(1, 33)
+FILMED = 4
+"""A report shows so many disks."""
 
 hanoi = InstructionSet("hanoi")
 pegs = InstructionSet("pegs", typed=True)
@@ -120,6 +126,29 @@ def draw(machine: Machine) -> str:
     return "\n".join(map(" ".join, rows))
 
 
+def film(subject: Subject) -> Film:
+    """The stored solver at work. Each move lifts a disk, carries it across and lowers it."""
+    n = FILMED if subject.solved else min(subject.size, FILMED)
+    made, gap = moves(subject.run(n)), 2 * n + 4
+    stand = [Box(0, -0.5, 3 * gap, 0.5)]
+    stand += (Box((peg + 0.5) * gap - 0.2, -0.5, 0.4, 2 * n + 2.5) for peg in range(3))
+
+    def disk(size: int, peg: int, level: float) -> Box:
+        return Box((peg - 0.5) * gap - size - 0.5, 2 * level + 0.1, 2 * size + 1, 1.9, size)
+
+    piles = {1: list(range(n, 0, -1)), 2: [], 3: []}
+    disks = {size: disk(size, 1, level) for level, size in enumerate(piles[1])}
+    frames = [[*stand, *disks.values()]] * 4
+    for source, target in made:
+        size = piles[source].pop()
+        for peg, level in (source, n + 1.3), (target, n + 1.3), (target, len(piles[target])):
+            disks[size] = disk(size, peg, level)
+            frames.append([*stand, *disks.values()])
+        piles[target].append(size)
+    caption = f"The stored solver, run on hanoi:{n}. Moves made: {len(made)}."
+    return Film(frames + frames[-1:] * 6, 5, caption)
+
+
 @hookimpl
 def oops_instruction_sets() -> list[InstructionSet]:
     return [hanoi, pegs]
@@ -145,3 +174,8 @@ def oops_problems() -> list[Problem]:
         draw=draw,
     )
     return [problem]
+
+
+@hookimpl
+def oops_painters() -> list[Painter]:
+    return [Painter("hanoi", film)]
