@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from attrs import define, frozen
+from threadpoolctl import threadpool_limits
 
 from oops_search import (
     Learner,
@@ -61,6 +62,8 @@ def running(
     on_progress: Callable[[Progress], None],
 ) -> Iterator[Run]:
     with (
+        # The matrices are small, and idle BLAS threads would spin on the cores of the search.
+        threadpool_limits(1, "blas"),
         Learner(settings, Registry(plugins)) as learner,
         Workers(settings, on_progress) as workers,
     ):

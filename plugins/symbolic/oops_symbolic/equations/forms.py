@@ -92,11 +92,11 @@ class Form:
         return self._cases(lambda: [_real(a) if fixed else draw(rng) for a, fixed in pairs])
 
     def own_cases(self) -> list[Case]:
-        """For the arguments as they are. They may be related, or have a root by coincidence."""
+        """For the arguments as they are, with positive symbols. They may have a special root."""
         rng, symbols = Random(1), sorted(sympy.Tuple(*self.arguments).free_symbols, key=str)
 
         def arguments() -> list[float]:
-            values = {symbol: draw(rng) for symbol in symbols}
+            values = {symbol: abs(draw(rng)) for symbol in symbols}
             return [_real(each.xreplace(values)) for each in self.arguments]
 
         if symbols:

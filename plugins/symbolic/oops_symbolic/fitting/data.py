@@ -1,7 +1,8 @@
 """Measurements, the bits that their residuals take, and the links that make models linear."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from oops_symbolic.fitting.terms import Term, bits_of, values
+from oops_symbolic.fitting.terms import ONE, Exact, Term, bits_of, values
 
 Floats = NDArray[np.float64]
 ROUNDING = 1e-14
@@ -19,20 +20,22 @@ MOSTLY = 0.8
 
 @frozen(eq=False)
 class Link:
-    """A model says that `target`, a function of the output, is a sum of terms.
+    """A model says that a `power` of the output over a `factor` is a sum of terms.
 
-    An error in the target, times its weight, is to first order the error in the output.
+    That is the `target`, and the power 0 stands for the logarithm. An error in the target, times
+    its weight, is to first order the error in the output.
     """
 
-    name: str
-    sign: int
+    power: int
+    factor: Term
+    scale: Floats
+    """The factor's values."""
     target: Floats
     weights: Floats
-    inverse: Callable[[Floats], Floats]
+    bits: float
 
-    @property
-    def bits(self) -> float:
-        return 1 if self.name == "identity" else 3
+    def inverse(self, sums: Floats) -> Floats:
+        return self.scale * (sums ** (1 / self.power) if self.power else np.exp(sums))
 
 
 class Data:
@@ -75,13 +78,43 @@ class Data:
         return float(min(lengths) - least) / math.log(2) if squares.max() < math.inf else math.inf
 
     def links(self) -> Iterator[Link]:
-        yield Link("identity", 1, self.y, np.ones(self.n), lambda sums: sums)
-        sign = 1 if np.median(self.y) > 0 else -1
-        usable = 1.0 * (sign * self.y > 0)
-        if usable.mean() >= MOSTLY:
-            y = np.where(usable, sign * self.y, self.spread)
-            yield Link("log", sign, np.log(y), usable * y, lambda sums: sign * np.exp(sums))
-            yield Link("inverse", sign, 1 / y, usable * y * y, lambda sums: sign / sums)
-            # Near 0 the slope of a root has no bound, and one row would outweigh the others.
-            weights = usable / (2 * np.maximum(y, self.spread / 20))
-            yield Link("square", sign, y * y, weights, lambda sums: sign * np.sqrt(sums))
+        factor, sign = self._factor(), ONE if np.median(self.y) > 0 else Exact(Fraction(-1))
+        yield self._link(1, ONE)
+        if factor is not ONE:
+            yield self._link(1, factor)
+        if np.mean(float(sign) * self.y > 0) >= MOSTLY:
+            yield self._link(0, sign)
+            signed = factor if sign is ONE else ("negate", factor)
+            yield from (self._link(power, signed) for power in (-1, 2, -2))
+
+    def _link(self, power: int, factor: Term) -> Link:
+        scale, bits = self.row(factor), 3.0 if power == 1 else 5.0
+        bits += 0 if factor is ONE else bits_of(factor, len(self.columns))
+        ratio = self.y / scale
+        if power == 1:
+            return Link(power, factor, scale, ratio, abs(scale), bits)
+        usable, typical = ratio > 0, np.median(ratio)
+        ratio = np.where(usable, ratio, typical)
+        # Near 0 the slope of a root has no bound, and one row would outweigh the others.
+        slope = np.maximum(ratio, typical / 20 * (power > 1)) ** (1 - power) / (abs(power) or 1)
+        target = ratio**power if power else np.log(ratio)
+        return Link(power, factor, scale, target, usable * abs(scale) * slope, bits)
+
+    def _factor(self) -> Term:
+        """The product of the inputs on which the output depends as a whole power, so it seems."""
+        inputs = [i for i, column in enumerate(self.columns) if 0 < column.min() < column.max()]
+        rows = abs(self.y) > self.spread / 100
+        if len(self.columns) < 2 or rows.sum() < 2 * len(inputs) + 4:
+            return ONE
+        logs = np.log([np.full(self.n, math.e), *self.columns[inputs], abs(self.y)]).T[rows]
+        inverse = np.linalg.pinv(logs[:, :-1])
+        powers = inverse @ logs[:, -1]
+        doubts = np.std(logs[:, :-1] @ powers - logs[:, -1]) * np.linalg.norm(inverse, axis=1)
+        factor: Term = ONE
+        for i, power, doubt in zip(inputs, powers[1:], doubts[1:], strict=True):
+            if abs(whole := round(power)) in (1, 2) and abs(power - whole) < min(
+                2.5 * doubt + 0.01, 0.4
+            ):
+                own = i if abs(whole) == 1 else ("sqr", i)
+                factor = own if factor is ONE and whole > 0 else ("*/"[whole < 0], factor, own)
+        return factor

@@ -3,20 +3,25 @@
 import hashlib
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import sympy
 from attrs import frozen
 
-from oops_search import InputError, Lesson, Measurements, Plugin, Progress, Settings, read_measurements
+from oops_search import (
+    Lesson,
+    Measurements,
+    Plugin,
+    Progress,
+    Settings,
+    read_measurements,
+)
 from oops_symbolic.fitting.data import Data
 from oops_symbolic.fitting.polishing import Polisher, Theory
-from oops_symbolic.fitting.terms import Fitted, Term, formula, is_call, nodes, values
+from oops_symbolic.fitting.terms import Fitted, nodes, values
 from oops_symbolic.fitting.theorist import Theorist
-from oops_symbolic.notation import Expr, spell
-from oops_symbolic.expansion import expanded
+from oops_symbolic.fitting.writing import written
 from oops_symbolic.running import Formula, Run, running
 
 DOMAIN = "fit"
@@ -81,9 +86,7 @@ def fit(
         signs = zip(table.names, whole.columns.min(axis=1) > 0, strict=False)
         symbols = [sympy.Symbol(name, real=True, positive=bool(p) or None) for name, p in signs]
         tradeoff = {
-            each: Compromise(
-                _text(_rounded(each, whole), symbols), _size(each), each.error, each.bits
-            )
+            each: Compromise(written(each, symbols, whole), _size(each), each.error, each.bits)
             for each in _front([constant, *theories], best)
         }
         expression = tradeoff[best].expression
@@ -132,34 +135,6 @@ def _front(theories: Sequence[Theory], best: Theory) -> list[Theory]:
         if theory is best or (closer and (best not in front or theory.error < 0.9 * best.error)):
             front.append(theory)
     return front
-
-
-def _text(term: Term, symbols: Sequence[Expr]) -> str:
-    """The shortest of a few forms that rounding cannot tell apart."""
-    forms = [whole := formula(term, symbols), sympy.powsimp(whole)]
-    if not whole.has(sympy.Float):
-        with suppress(InputError):
-            forms += [each(expanded(whole)) for each in (sympy.factor_terms, sympy.together)]
-            forms += [expanded(whole), sympy.expand(whole)]
-    return spell(min(forms[::-1], key=sympy.count_ops))
-
-
-def _rounded(theory: Theory, data: Data) -> Term:
-    """With the fewest digits that change it by a small part of its error."""
-
-    def shortened(term: Term, digits: int) -> Term:
-        if isinstance(term, Fitted):
-            return Fitted(float(f"{term.value:.{digits}g}"))
-        if is_call(term):
-            return (term[0], *(shortened(each, digits) for each in term[1:]))
-        return term
-
-    exact = values(theory.formula, data.columns)
-    for digits in range(3, 17):
-        change = values(short := shortened(theory.formula, digits), data.columns) - exact
-        if np.sum(change**2) <= 0.01 * theory.error**2 + data.n * (1e-15 * data.spread) ** 2:
-            return short
-    return theory.formula
 
 
 def _keep(run: Run, name: str, table: Measurements, best: Theory, expression: str) -> None:

@@ -1,8 +1,8 @@
 """Models that are linear in their terms, and the choice of the terms that pay for themselves."""
 
 import math
-from typing import Any
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import frozen

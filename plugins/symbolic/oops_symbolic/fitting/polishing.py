@@ -114,21 +114,22 @@ class Polisher:
         """The logarithms of a sum that is a logarithm become the factors of a product."""
         link, (intercept, *slopes) = self.model.link, self.model.coefficients.tolist()
         parts = [(self._knob(slope, ONE), t) for slope, t in zip(slopes, self.terms, strict=True)]
-        if link.name == "log":
+        if not link.power:
             factors = [
                 ("**", t[1], k) if is_call(t) and t[0] == "log" else ("exp", ("*", k, t))
                 for k, t in parts
             ]
-            scale: Term = self._knob(link.sign * np.exp(intercept), ONE)
+            scale: Term = self._knob(float(link.factor) * np.exp(intercept), ONE)
             product = reduce(lambda a, b: ("*", a, b), factors, scale)
             return ("+", product, self._knob(ZERO, ZERO))
         products = (("*", *part) for part in parts)
         shift: Term = self._knob(intercept, ZERO)
         total = reduce(lambda a, b: ("+", a, b), products, shift)
-        if link.name == "identity":
-            return total
-        outer = ("/", ONE, total) if link.name == "inverse" else ("sqrt", total)
-        return ("+", outer if link.sign > 0 else ("negate", outer), self._knob(ZERO, ZERO))
+        root = total if abs(link.power) == 1 else ("sqrt", total)
+        whole = ("*" if link.power > 0 else "/", link.factor, root)
+        return (
+            whole if (link.power, link.factor) == (1, ONE) else ("+", whole, self._knob(ZERO, ZERO))
+        )
 
     def _settled(self, term: Term, setting: _Setting) -> Term:
         """With numbers for the knobs, and without those that do nothing."""

@@ -40,7 +40,7 @@ class Fitted(NamedTuple):
     value: float
 
     def __float__(self) -> float:
-        return self.value
+        return float(self.value)
 
 
 ZERO, ONE = Exact(Fraction(0)), Exact(Fraction(1))

@@ -17,7 +17,7 @@ from oops_symbolic.running import Run
 
 Question = tuple[Link, tuple[Term, ...]]
 FIRST_BITS = 19
-POOL, PRODUCTS, DENSE = 1200, 60, 14
+POOL, PRODUCTS, DENSE = 1200, 120, 14
 """How many of the likeliest terms are tried in pairs, as a polynomial, and all at once."""
 ANSWERS = 2
 POLISHED = 5
@@ -35,6 +35,7 @@ class Theorist:
         self.models: dict[tuple[Link, int], Model] = {}
         """The best for each link and count of terms."""
         self.theories: dict[object, Theory] = {}
+        self.pool: list[Term] = []
         self.tried: set[object] = set()
 
     def search(self) -> None:
@@ -46,19 +47,15 @@ class Theorist:
         for reach in range(FIRST_BITS, LAST_BITS):
             for bits in (reach - 2, reach):
                 self._polish()
-                if best := min(self.theories.values(), key=lambda each: each.bits, default=None):
-                    if best is settled:
-                        return
-                    settled = (
-                        best if best.error < 1.2 * self.data.floor and best.fitted <= 3 else None
-                    )
+                if (best := self._explanation()) and best is settled:
+                    return
+                settled = best
                 self._round(bits)
-                if __import__("os").environ.get("DBG"):
-                    print(
-                        f"{self.run.workers.seconds:.2f} {bits} {self.run.workers.effort.candidates} {best and (best.bits, best.error, best.formula)}"[
-                            :400
-                        ]
-                    )
+
+    def _explanation(self) -> Theory | None:
+        """The best theory, if it leaves only rounding, and not thanks to many fitted numbers."""
+        best = min(self.theories.values(), key=lambda each: each.bits, default=None)
+        return best if best and best.error < 1.2 * self.data.floor and best.fitted <= 3 else None
 
     def _consider(self, link: Link, terms: Iterable[Term]) -> None:
         self.run.workers.check()
@@ -74,9 +71,15 @@ class Theorist:
         products = self._likeliest(PRODUCTS, Prior(dict.fromkeys(WEIGHTS.keys() - {"*"}, 0)))
         for link in self.links:
             self._consider(link, self._base(link))
-            for count in (PRODUCTS // 4, PRODUCTS):
-                self._consider(link, [*self._base(link), *products[:count]])
+            factored = {node for node in nodes(link.factor) if isinstance(node, int)}
+            own = [term for term in products if factored.isdisjoint(nodes(term))]
+            for count in (PRODUCTS // 8, PRODUCTS // 2):
+                self._consider(link, [*self._base(link), *own[:count]])
         self._polish()
+        self._round(FIRST_BITS - 2)
+        self._polish()
+        if self._explanation():
+            return
         self.pool = pool = self._likeliest(POOL, Prior())
         for link in self.links:
             self._consider(link, pool[:DENSE])
@@ -86,7 +89,7 @@ class Theorist:
     def _base(self, link: Link) -> tuple[Term, ...]:
         """In a logarithm, any powers of the inputs come at the price of a coefficient each."""
         positive = (i for i in self.inputs if self.data.columns[i].min() > 0)
-        return tuple(("log", i) for i in positive) if link.name == "log" else ()
+        return tuple(("log", i) for i in positive) if not link.power else ()
 
     def _likeliest(self, count: int, prior: Prior) -> list[Term]:
         """Terms that differ by more than scale and shift."""
@@ -128,7 +131,7 @@ class Theorist:
             if place < 2:
                 yield link, best.terms
                 yield link, tuple(cheap[:-1])
-            if place < 2 or link.name == "identity":
+            if place < 2 or link.power == 1:
                 yield link, (*self._base(link), *self.pool[: DENSE // 2])
 
     def _parts(self) -> dict[Term, float]:

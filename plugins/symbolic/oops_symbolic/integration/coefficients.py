@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations_with_replacement, count, islice
+from itertools import combinations_with_replacement, compress, count, islice
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,10 @@ def solve_for(
     inverse = np.linalg.pinv(scaled := weights * columns / sizes)
     values = inverse @ (weights * target)
     values += inverse @ (weights * target - scaled @ values)
+    # Rounding may have let in a term that does nothing.
+    shares = np.median(abs(values[..., 0]) / np.linalg.norm(target, axis=1), axis=0)
+    if 0 < (needed := shares > PRECISION).sum() < len(terms):
+        return solve_for(list(compress(terms, needed)), integrand, x, poll)
     total = sympy.S.Zero
     for term, column in zip(terms, (values[..., 0] / sizes[:, 0]).T, strict=True):
         poll()
@@ -67,7 +71,10 @@ def _monomials(constants: Mapping[Expr, Any]) -> Iterator[tuple[Expr, Any]]:
     rows = {each: np.broadcast_to(value, (DRAWS, 1))[:, 0] for each, value in constants.items()}
     for degree in count() if rows else ():
         for chosen in combinations_with_replacement(rows, degree):
-            yield sympy.Mul(*chosen), np.prod([np.ones(DRAWS), *(rows[each] for each in chosen)], axis=0)
+            yield (
+                sympy.Mul(*chosen),
+                np.prod([np.ones(DRAWS), *(rows[each] for each in chosen)], axis=0),
+            )
 
 
 def _number(value: complex) -> Expr:

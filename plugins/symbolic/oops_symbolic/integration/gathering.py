@@ -20,14 +20,14 @@ from oops_symbolic.integration.duals import (
     Duals,
 )
 from oops_symbolic.integration.parts import Parts
-from oops_symbolic.integration.spans import Span, norm
+from oops_symbolic.integration.spans import Span, Vector, norm
 from oops_symbolic.integration.worlds import World
 from oops_symbolic.notation import Expr
 from oops_symbolic.running import Run
 
 PRODUCTS, LOGARITHMS = 160, 70
 """The span has room for so many. After that, a term is taken only if it completes the sum."""
-PRECISION = 1e-11
+PRECISION, DROP = 1e-11, 1e-7
 FIRST_BITS, GENERAL_BITS = 6, 16
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
@@ -44,7 +44,9 @@ class Source:
 class Gatherer:
     def __init__(self, integrand: Expr, x: Expr, parts: Parts, seed: int, run: Run) -> None:
         self.run = run
-        self.formulas = list({**parts.factors, **parts.arguments, **parts.constants, **parts.summands})
+        self.formulas = list(
+            {**parts.factors, **parts.arguments, **parts.constants, **parts.summands}
+        )
         world = World(integrand, x, 1, POINTS + POINTS // 4, seed)
         rows = np.array([[world(each)[0], world(each.diff(x))[0]] for each in self.formulas])
         # The points nearest to the poles would drown the rest.
@@ -79,8 +81,8 @@ class Gatherer:
         for bits in range(FIRST_BITS, LAST_BITS):
             for source in self.sources:
                 if bits >= source.first and (source.room or source.first == GENERAL_BITS):
-                    for _ in self._gather(source, bits):
-                        if norm(self.rest) < PRECISION * norm(self.target):
+                    for before in self._gather(source, bits):
+                        if self._is_nothing(self.rest, before):
                             needed = self.span.combination(self.target, 1e-7)
                             return [self.formula(self.terms[i]) for i in needed]
         return []
@@ -91,7 +93,8 @@ class Gatherer:
         function = _ARITHMETIC.get(term.name) or getattr(sympy, term.name)
         return function(*map(self.formula, term.operands))
 
-    def _gather(self, source: Source, bits: int) -> Iterator[None]:
+    def _gather(self, source: Source, bits: int) -> Iterator[Vector]:
+        """Adds terms to the span, and yields what was left of the integrand before each."""
         self.complement.gathering[0] = source.room
         with closing(source.start().phase(bits)) as finds:
             for found in finds:
@@ -100,16 +103,21 @@ class Gatherer:
                 varies = norm(slopes) * self.scale > PRECISION * norm(values)
                 if varies and (source.room or self._completes(slopes)) and self.span.add(slopes):
                     self.terms.append(found.formula)
+                    before = self.rest
                     self._aim()
-                    yield
+                    yield before
                     source.room = max(source.room - 1, 0)
                     if not source.room:
                         return
 
-    def _completes(self, slopes: np.ndarray) -> bool:
+    def _completes(self, slopes: Vector) -> bool:
         new = self.span.outside(slopes)
         left = self.rest - new * np.vdot(new, self.rest) / np.vdot(new, new)
-        return norm(left) < PRECISION * norm(self.target)
+        return self._is_nothing(left, self.rest)
+
+    def _is_nothing(self, left: Vector, before: Vector) -> bool:
+        """Terms that nearly cancel leave more rounding, but the last still brings a sharp drop."""
+        return norm(left) < max(PRECISION * norm(self.target), DROP * norm(before))
 
     def _aim(self) -> None:
         """Point the kernel's probes at what is still outside the span."""
@@ -117,7 +125,9 @@ class Gatherer:
         toward = self.rest / norm(self.rest)
         across = self.span.outside(self.across)
         across -= toward * np.vdot(toward, across)
-        for rows, direction in zip(self.complement.probes, (toward, across / norm(across)), strict=True):
+        for rows, direction in zip(
+            self.complement.probes, (toward, across / norm(across)), strict=True
+        ):
             real, imaginary = direction.real, direction.imag
             rows[:] = np.r_[real, imaginary], np.r_[-imaginary, real]
 

@@ -1,8 +1,8 @@
 """`integrate`: inverts differentiation."""
 
 from collections.abc import Callable, Iterable, Iterator
-
 from contextlib import suppress
+
 import mpmath
 import numpy as np
 import sympy
@@ -74,8 +74,6 @@ def _candidates(formula: Expr, x: Expr, run: Run) -> Iterator[Expr]:
     for seed in range(MAX_WORLDS):
         if terms := Gatherer(integrand, x, parts, seed, run).search():
             total = solve_for(terms, integrand, x, run.workers.check)
-            if __import__("os").environ.get("DBG"):
-                print(terms, total)
             if total is not None:
                 yield from (_tidied(constant, total, x), constant * total)
 

@@ -25,12 +25,13 @@ _QUOTIENTS: dict[object, Callable[[Expr], Expr]] = {
 _PAIRS = {sin: cos, cos: sin, sympy.sinh: sympy.cosh, sympy.cosh: sympy.sinh}
 _ARCS = {sympy.asin: -1, sympy.asinh: 1}
 MAX_SUMMANDS = 16
+MAX_MULTIPLIED = 4
 MAX_DEGREE = 24
 """Of a polynomial that is factored."""
 
 
 class Parts:
-    """Each with its weight: `factors` to multiply, `arguments` to take logarithms of, and `summands`.
+    """With weights: `factors` to multiply, `arguments` to take logarithms of, and `summands`.
 
     A derivative lowers a power by at most one, so the powers are those up to one above the
     integrand's. The arguments are where it is singular, with their squares completed. The
@@ -44,13 +45,13 @@ class Parts:
         self.constants: dict[Expr, float] = dict.fromkeys([S.One, S(2)], 1)
         self.constants |= dict.fromkeys(sorted(integrand.free_symbols - {x}, key=str), 1)
         self.exponents = defaultdict[Expr, set[Expr]](set)
-        plain = integrand.replace(lambda e: e.func in _QUOTIENTS, _as_quotient)
-        calls = [each for each in _in_order(plain) if self._is_call(each)]
+        plain = _with_quotients(integrand)
+        calls = [*dict.fromkeys(filter(self._is_call, _inner(plain)))]
         self.calls = calls
         self.radicals = [e for e in _in_order(plain) if _is_radical(e) and e.has(x)]
         self._note(plain)
         for call in calls:
-            self._note(call.diff(x), own=False)
+            self._note(_with_quotients(call.diff(x)), own=False)
         for base, exponents in list(self.exponents.items()):
             poll()
             with suppress(BasePolynomialError):
@@ -58,7 +59,9 @@ class Parts:
         for each in _in_order(integrand):
             if each.func in _QUOTIENTS and each.has(x):
                 self._offer(self.factors, each, 1)
-        roots = {radicand(base)[1] for base, own in self.exponents.items() if any(e % 1 for e in own)}
+        roots = {
+            radicand(base)[1] for base, own in self.exponents.items() if any(e % 1 for e in own)
+        }
         arcs = ((f, u, sign) for u in self.arguments for f, sign in _ARCS.items())
         summands = [f(u) for f, u, sign in arcs if radicand(1 + sign * u**2)[1] in roots]
         summands += (special for call in calls for special in _special_functions(call, x))
@@ -69,14 +72,25 @@ class Parts:
         return bool((formula.is_Function or is_power) and formula.has(self.x))
 
     def _offer(self, among: dict[Expr, float], part: Expr, weight: float) -> None:
-        if part.has(self.x):
+        if weight and part.has(self.x):
             among[part] = max(among.get(part, 0), weight)
 
     def _note(self, formula: Expr, own: bool = True) -> None:
         """The powers in each term, over one denominator and multiplied out."""
         hidden = {each: sympy.Dummy() for each in _in_order(formula) if self._is_call(each)}
         roots = {each.base: sympy.Dummy() for each in _in_order(formula) if _is_radical(each)}
-        hidden |= {e: roots[e.base] ** e.exp for e in _in_order(formula) if _is_radical(e) and not e.base.is_Symbol}
+        hidden |= {
+            e: roots[e.base] ** e.exp
+            for e in _in_order(formula)
+            if _is_radical(e) and not e.base.is_Symbol
+        }
+        # A high power of a sum is better integrated as it stands.
+        sums = (e for e in _in_order(formula) if e.is_Pow and e.base.is_Add and e.exp.is_Integer)
+        hidden |= {
+            each: sympy.Dummy()
+            for each in sums
+            if each.exp > MAX_MULTIPLIED and each.base.diff(self.x).is_number
+        }
         shown = {new: old for old, new in (hidden | roots).items() if new.is_Dummy}
         above, below = sympy.together(formula.xreplace(hidden)).as_numer_denom()
         terms, below = Add.make_args(sympy.expand(above).xreplace(shown)), below.xreplace(shown)
@@ -88,6 +102,9 @@ class Parts:
             for factor in Mul.make_args(whole):
                 base, exponent = self._base_of(factor)
                 if base.is_Add and exponent.is_Integer and exponent > 0:
+                    self._offer(
+                        self.factors, base ** (exponent + 1), (own and int(exponent) > 2) / 2
+                    )
                     self._note(base, own=False)
                 self.exponents[base].add(exponent)
                 waves += exponent if base.func in _PAIRS and exponent > 0 else 0
@@ -129,7 +146,7 @@ class Parts:
 
     def _offer_poles(self, base: Expr, order: int) -> None:
         for view, t, meaning in self._views(base):
-            for factor, times in sympy.factor_list(view)[1]:
+            for factor, times in _real_factors(view, t):
                 whole = factor.xreplace({t: meaning})
                 self._offer(self.arguments, whole, 2)
                 # A simple pole comes from a logarithm, unless its factor divides its own
@@ -140,7 +157,7 @@ class Parts:
                     self._offer(self.arguments, _PAIRS[whole.func](*whole.args), 2)
                 for u, a, b, c in _quadratics(factor, t, meaning):
                     self._offer(self.arguments, (2 * a * u + b) / self._root(b**2 - 4 * a * c), 2)
-            self._offer(self.factors, meaning, 1 / 2)
+            self._offer_ladder(meaning, S.One, S(meaning.exp.q) if _is_radical(meaning) else S.One)
 
     def _offer_root(self, base: Expr, fraction: Expr) -> None:
         radical = base ** sympy.Rational(1, fraction.q)
@@ -151,14 +168,24 @@ class Parts:
                 self._offer(self.arguments, radical / self._root(constant), 1)
             for u, a, b, c in _quadratics(view, t, meaning):
                 slope = 2 * a * u + b
-                self._offer(self.arguments, sympy.factor_terms(slope) / self._root(b**2 - 4 * a * c), 1)
-                self._offer(self.arguments, sympy.factor_terms(slope) / (2 * self._root(a) * radical), 1 / 2)
+                self._offer(
+                    self.arguments, sympy.factor_terms(slope) / self._root(b**2 - 4 * a * c), 1
+                )
+                self._offer(
+                    self.arguments, sympy.factor_terms(slope) / (2 * self._root(a) * radical), 1 / 2
+                )
                 if b and c:
                     self._offer(self.arguments, (b * u + 2 * c) / (2 * self._root(c) * radical), 1)
         others = (each.base for each in self.radicals if each.base != base and each.exp.q == 2)
-        for ratio in dict.fromkeys([base, *(base / each for each in others)]) if fraction.q == 2 else ():
+        for ratio in (
+            dict.fromkeys([base, *(base / each for each in others)]) if fraction.q == 2 else ()
+        ):
             # Far out, the root of a ratio of like degrees tends to a constant.
-            sides = [sympy.Poly(each, self.x) for each in sympy.together(ratio).as_numer_denom() if each.is_polynomial(self.x)]
+            sides = [
+                sympy.Poly(each, self.x)
+                for each in sympy.together(ratio).as_numer_denom()
+                if each.is_polynomial(self.x)
+            ]
             if len(sides) == 2 and sides[0].degree() == sides[1].degree():
                 root = radical / sqrt(base / ratio)
                 self._offer(self.arguments, root / self._root(sides[0].LC() / sides[1].LC()), 1)
@@ -206,6 +233,23 @@ class Parts:
         return root
 
 
+def _real_factors(view: Expr, t: Expr) -> Iterator[tuple[Expr, int]]:
+    """The factors over the rationals, and the real ones of those such as t³ + 2 and t⁴ + 1."""
+    for factor, times in sympy.factor_list(view)[1]:
+        yield factor, times
+        constant, power = factor.as_independent(t, as_Add=True)
+        if constant and (lead := power / t**3).is_number:
+            root = (
+                sympy.real_root(constant / lead, 3)
+                if constant.is_number
+                else (constant / lead) ** (S.One / 3)
+            )
+            yield from ((each, times) for each in (t + root, t**2 - root * t + root**2))
+        for u, a, b, c in _quadratics(factor, t, t):
+            if u == t**2 and (a * c).is_positive and (gap := 2 * sqrt(a * c) - b).is_positive:
+                yield from ((sqrt(a) * u + k * sqrt(gap) * t + sqrt(c), times) for k in (1, -1))
+
+
 def _quadratics(view: Expr, t: Expr, meaning: Expr) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
     """u, a, b and c, if the view is a·u² + b·u + c for some power u of t."""
     if view.has(t) and view.is_polynomial(t):
@@ -235,8 +279,17 @@ def _special_functions(call: Expr, x: Expr) -> Iterator[Expr]:
             yield from (f(centred * sqrt(2 / sympy.pi)) for f in (sympy.fresnels, sympy.fresnelc))
 
 
-def _as_quotient(call: Expr) -> Expr:
-    return _QUOTIENTS[call.func](*call.args)
+def _with_quotients(formula: Expr) -> Expr:
+    """With sin/cos for tan and the like, except inside functions and roots."""
+    if formula.func in _QUOTIENTS:
+        return _QUOTIENTS[formula.func](*formula.args)
+    is_rational = formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer)
+    return formula.func(*map(_with_quotients, formula.args)) if is_rational else formula
+
+
+def _inner(formula: Expr) -> Iterator[Expr]:
+    for each in _in_order(formula):
+        yield from _in_order(_with_quotients(each)) if each.func in _QUOTIENTS else [each]
 
 
 def _is_radical(formula: Expr) -> bool:

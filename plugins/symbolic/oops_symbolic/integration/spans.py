@@ -18,9 +18,7 @@ class Span:
         """What is left of a vector. The second pass removes what rounding has left of the first."""
         basis = self._basis[: len(self.vectors)]
         for _ in range(2):
-            # Not `@`: BLAS would start threads, which the search needs.
-            inside = np.einsum("ij,j->i", basis, vector.conj()).conj()
-            vector = vector - np.einsum("i,ij->j", inside, basis)
+            vector = vector - (basis @ vector.conj()).conj() @ basis
         return vector
 
     def add(self, vector: Vector, least: float = INDEPENDENT) -> bool:

@@ -34,9 +34,7 @@ class World:
     need.
     """
 
-    def __init__(
-        self, integrand: Expr, x: Expr, draws: int, points: int, seed: int
-    ) -> None:
+    def __init__(self, integrand: Expr, x: Expr, draws: int, points: int, seed: int) -> None:
         self.x = x
         self.shape = draws, points
         self.rng = np.random.default_rng(seed)
@@ -131,4 +129,8 @@ def _scale(integrand: Expr, x: Expr) -> float:
             coefficients = np.abs(np.array(sympy.Poly(each, x).all_coeffs(), complex))
             if len(known := np.trim_zeros(coefficients)) > 1:
                 sizes.append(np.log(known[-1] / known[0]) / (len(known) - 1))
+    if not sizes and integrand.has(sympy.exp, sympy.sin, sympy.cos):
+        # Nearer in, the terms for x^n·e^x would cancel by a factor of n!.
+        powers = (each.exp for each in integrand.atoms(sympy.Pow) if each.base == x)
+        return max([1, *(float(n) / 3 for n in powers if n.is_Integer)])
     return float(np.exp(np.mean(sorted(sizes) or 0)))

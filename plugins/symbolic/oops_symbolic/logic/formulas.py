@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
 from oops_search import InputError
 from oops_symbolic.logic.checker import Formula
@@ -111,10 +112,15 @@ def truth(formula: Formula, columns: Sequence[int]) -> int:
     return ~truth(formula[0], columns) | (truth(formula[1], columns) if formula[1:] else 0)
 
 
+@cache
 def columns_of(variables: int) -> list[int]:
     """Bit r of the column i is bit i of r."""
     every = (1 << (1 << variables)) - 1
     return [every // ((1 << (1 << i)) + 1) << (1 << i) for i in range(variables)]
+
+
+def is_tautology(formula: Formula) -> bool:
+    return counter_example(formula) is None
 
 
 def counter_example(formula: Formula) -> int | None:

@@ -12,7 +12,6 @@ from oops_symbolic.logic.detachment import MAX_THEOREM, THEOREM, Lemmas
 from oops_symbolic.logic.formulas import prefix, spell
 
 DOMAIN, LANGUAGE = "prove", "detachment"
-MAX_PROOF = 2_000_000
 WEIGHT = 24
 
 
@@ -85,6 +84,9 @@ class Shelf:
         if self.is_news(proof):
             self.named(self.record("lemma", spell(proof.theorem), program, program, proof))
         return self.best[proof.theorem]
+
+    def derive(self, steps: str) -> str:
+        return self.keep(program := f"{steps} end", self.proof(self.dictionary.parse(program, ())))
 
     def record(self, name: str, statement: str, answer: str, program: str, proof: Proof) -> str:
         before, self.spent = self.spent, self.workers.cost

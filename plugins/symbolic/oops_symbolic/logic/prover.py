@@ -1,20 +1,25 @@
 """Works on all the theorems at once, and on the lighter goals that they have been reduced to."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing
+from itertools import islice
 
 from attrs import define, field
 
-from oops_search import LAST_BITS, Case, Found, Inquiry, Learner, Workers
+from oops_search import LAST_BITS, Case, Inquiry, Learner, Workers
 from oops_symbolic.logic.checker import Formula, match
 from oops_symbolic.logic.detachment import THEOREM
-from oops_symbolic.logic.formulas import counter_example, renamed, substituted
+from oops_symbolic.logic.exercises import exercises
+from oops_symbolic.logic.formulas import is_tautology, renamed, substituted
 from oops_symbolic.logic.goals import JOURNAL_ROOM, UNREDUCED, goals_of, weight_of
-from oops_symbolic.logic.lemmas import DOMAIN, LANGUAGE, MAX_PROOF, Proof, Shelf
+from oops_symbolic.logic.lemmas import DOMAIN, LANGUAGE, Proof, Shelf
 
 FIRST_BITS = 18
 """A phase of this length takes about as long as setting it up."""
+LIFTS = ("ax1 {} D", "ax2 ax1 {} D D", "ax2 ax1 ax2 D D ax2 ax1 {} D D D")
+"""For a rule of 0, 1 or 2 premises: the same with one more hypothesis on each and on the result."""
 RELEARN = 1 / 10
+STUCK_BITS, EXERCISES = 25, 150
 
 
 @define(eq=False)
@@ -35,6 +40,7 @@ class Step:
     cost: int
     proof: Proof
     program: str
+    depth: int
     premises: list[Formula]
 
 
@@ -45,65 +51,66 @@ class Prover:
         self.shelf = Shelf(learner, workers)
         self.goals: dict[Formula, Goal] = {}
         self.theorems = [self._goal(formula) for formula in formulas]
+        self.exercises = exercises(workers.check)
+        self.practice: list[Goal] = []
 
     def search(self, on_change: Callable[[], None]) -> None:
         """T doubles until a phase brings something, and starts afresh with what has been gained."""
-        while goals := self._open():
+        while any(goal.cost for goal in self.theorems):
             if self.learner.unlearned >= RELEARN:
                 self.learner.learn(self.workers.check)
-            givens, lemmas = self.shelf.offer()
-            state = goals_of([goal.formula for goal in goals], [goal.cost for goal in goals])
-            inquiry = Inquiry(
-                self.learner,
-                self.workers,
-                LANGUAGE,
-                "goals",
-                [Case(state=[state, lemmas], gives=THEOREM)],
-                givens=givens,
-                domain=DOMAIN,
-                journal=JOURNAL_ROOM,
-            )
             steps: dict[Goal, Step] = {}
             try:
-                for bits in range(FIRST_BITS, LAST_BITS):
-                    with closing(inquiry.phase(bits)) as finds:
-                        for found in finds:
-                            for index, step in self._steps(found, goals, steps):
-                                steps[goals[index]] = step
-                                state.bars[index] = step.cost
-                    if steps:
-                        break
+                self._round(self._open(), steps)
             finally:
                 for goal, step in steps.items():
-                    goal.rule, goal.cost = self.shelf.keep(step.program, step.proof), step.cost
-                    goal.premises = list(map(self._goal, step.premises))
+                    self._take(goal, step)
                 self._conclude()
                 on_change()
                 self.learner.commit()
-            if __import__("os").environ.get("DBG"):
-                print(
-                    f"{self.workers.seconds:.1f} bits {bits} goals {len(goals)} steps {len(steps)} lemmas {len(self.shelf.best)} proved {sum(not t.cost for t in self.theorems)} words {len(self.learner.experience.words)} cands {self.workers.effort.candidates}",
-                    flush=True,
-                )
 
-    def _steps(
-        self, found: Found, goals: list[Goal], best: dict[Goal, Step]
-    ) -> Iterator[tuple[int, Step]]:
-        """Those of a find's claims that hold, and beat the best so far."""
-        proof = self.shelf.proof(found.formula)
-        for index, count in zip(found.journal[::2], found.journal[1::2], strict=True):
-            goal, consequent, antecedents = goals[index], proof.theorem, []
-            for _ in range(count):
-                antecedent, consequent = consequent
-                antecedents.append(antecedent)
-            values: dict[int, Formula] = {}
-            if match(consequent, goal.formula, values) and proof.length <= MAX_PROOF:
-                premises = [renamed(substituted(each, values)) for each in antecedents]
-                cost = sum(weight_of(each) ** 2 for each in premises)
-                if cost < best.get(goal, goal).cost and all(
-                    counter_example(each) is None for each in premises
-                ):
-                    yield index, Step(cost, proof, found.program, premises)
+    def _round(self, goals: list[Goal], steps: dict[Goal, Step]) -> None:
+        givens, lemmas = self.shelf.offer()
+        state, views = goals_of([goal.formula for goal in goals], [goal.cost for goal in goals])
+        inquiry = Inquiry(
+            self.learner,
+            self.workers,
+            LANGUAGE,
+            "goals",
+            [Case(state=[state, lemmas], gives=THEOREM)],
+            givens=givens,
+            domain=DOMAIN,
+            journal=JOURNAL_ROOM,
+        )
+        for bits in range(FIRST_BITS, LAST_BITS):
+            with closing(inquiry.phase(bits)) as finds:
+                for found in finds:
+                    self.workers.check()
+                    proof = self.shelf.proof(found.formula)
+                    for view, count in zip(found.journal[::2], found.journal[1::2], strict=True):
+                        index, depth = views[view]
+                        goal = goals[index]
+                        premises = _premises(proof.theorem, count, goal.formula, depth)
+                        cost = sum(weight_of(each) ** 2 for each in premises)
+                        # The kernel has only sampled the truth table if there are many variables.
+                        if cost < state.bars[index] and all(map(is_tautology, premises)):
+                            steps[goal] = Step(cost, proof, found.program, depth, premises)
+                            state.bars[index] = cost
+            if steps or self._practises(bits):
+                return
+
+    def _take(self, goal: Goal, step: Step) -> None:
+        rule = self.shelf.keep(step.program, step.proof)
+        for _ in range(step.depth):
+            rule = self.shelf.derive(LIFTS[len(step.premises)].format(rule))
+        goal.rule, goal.cost, goal.premises = rule, step.cost, [*map(self._goal, step.premises)]
+
+    def _practises(self, bits: int) -> bool:
+        """Take on more exercises if the search is stuck. Each time, it must be for longer."""
+        stuck = bits >= STUCK_BITS + len(self.practice) // EXERCISES
+        if stuck := stuck and self.learner.learning.reuse:
+            self.practice += map(self._goal, islice(self.exercises, EXERCISES))
+        return stuck
 
     def _goal(self, formula: Formula) -> Goal:
         if formula not in self.goals:
@@ -112,7 +119,7 @@ class Prover:
 
     def _open(self) -> list[Goal]:
         """The unproved theorems and all that they wait for, with the lightest first."""
-        order = [goal for goal in dict.fromkeys(self.theorems) if goal.cost]
+        order = [goal for goal in dict.fromkeys(self.theorems + self.practice) if goal.cost]
         seen = set(order)
         for goal in order:
             new = [each for each in dict.fromkeys(goal.premises) if each.cost and each not in seen]
@@ -124,10 +131,22 @@ class Prover:
         """Detach the premises of each goal that has them all."""
         for goal in self._open():
             if goal.rule and not any(each.cost for each in goal.premises):
-                proof, program = self.shelf.named(goal.rule), goal.rule
-                for each in goal.premises:
-                    proof = proof.detach(self.shelf.named(each.rule))
-                    program += f" {each.rule} D"
-                if proof.length <= MAX_PROOF:
-                    goal.rule = self.shelf.keep(f"{program} end", proof)
-                    goal.cost, goal.premises = 0, []
+                detached = " ".join(f"{each.rule} D" for each in goal.premises)
+                goal.rule = self.shelf.derive(f"{goal.rule} {detached}")
+                goal.cost, goal.premises = 0, []
+
+
+def _premises(theorem: Formula, count: int, goal: Formula, depth: int) -> list[Formula]:
+    """What is left of a goal, if the theorem meets it under so many of its hypotheses."""
+    antecedents, hypotheses, values = [], [], dict[int, Formula]()
+    for _ in range(count):
+        antecedent, theorem = theorem
+        antecedents.append(antecedent)
+    for _ in range(depth):
+        hypothesis, goal = goal
+        hypotheses.append(hypothesis)
+    match(theorem, goal, values)
+    premises = [substituted(each, values) for each in antecedents]
+    for hypothesis in reversed(hypotheses):
+        premises = [(hypothesis, each) for each in premises]
+    return list(map(renamed, premises))

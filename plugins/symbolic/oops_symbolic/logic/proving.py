@@ -6,13 +6,15 @@ from pathlib import Path
 
 from attrs import frozen
 
-from oops_search import Plugin, Progress, Result, Settings, located
+from oops_search import InputError, Plugin, Progress, Result, Settings, located
 from oops_symbolic.logic.checker import proves
 from oops_symbolic.logic.formulas import parse
 from oops_symbolic.logic.lemmas import LANGUAGE
 from oops_symbolic.logic.prover import Prover
 from oops_symbolic.logic.statements import Statement, read_statements
 from oops_symbolic.running import running
+
+MAX_PROOF = 20_000_000
 
 
 @frozen
@@ -63,6 +65,11 @@ def prove(
             for i, (statement, goal) in enumerate(zip(statements, prover.theorems, strict=True)):
                 if not (goal.cost or i in proofs):
                     proof = prover.shelf.named(goal.rule)
+                    if proof.length > MAX_PROOF:
+                        raise InputError(
+                            f"{statement.name}: from the axioms alone, the proof found has "
+                            f"{proof.length:,} steps, and the limit is {MAX_PROOF:,}"
+                        )
                     if not proves(text := str(proof), statement.formula):
                         raise RuntimeError(f"the checker rejects the proof of {statement.text}")
                     proofs[i] = text
