@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint starter
+.PHONY: demo test lint starter reference
 
 demo: .venv/installed
 	$(BIN)/oops train paper
@@ -18,6 +18,9 @@ starter: .venv/installed
 	rm -f build/starter.db && mkdir -p build
 	$(BIN)/oops starter build/starter.db
 	mv build/starter.db plugins/typed/oops_typed/starter.db
+
+reference: .venv/installed
+	$(BIN)/python docs/reference.py
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'

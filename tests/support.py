@@ -1,6 +1,7 @@
 """What several test files need: engines, the command, and a slow search to check the fast one."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -131,6 +132,15 @@ def brute_force(loader, cases, phase, startup, prefix=()):
         if p and p * phase >= grown.steps + startup:
             found |= brute_force(loader, cases, phase, startup, (*prefix, token))
     return found
+
+
+def declare(folder, name, module):
+    """Lay out a distribution as pip would, and return an environment that finds it."""
+    metadata = folder / f"{module}-1.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {module}\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text(f"[oops_search]\n{name} = {module}\n")
+    return os.environ | {"PYTHONPATH": str(folder)}
 
 
 def oops(*arguments, **options):

@@ -88,6 +88,7 @@ OPERATIONS = {
     "common": math.gcd,
     "multiple": math.lcm,
     "root": lambda x, y: math.isqrt(x),
+    "whole": lambda x, y: int(float(x) * float(y)),
 }
 arithmetic = InstructionSet("arithmetic", typed=True)
 for _name, _body in zip(
@@ -106,6 +107,7 @@ for _name, _body in zip(
         "math.gcd(x, y)",
         "math.lcm(x, y)",
         "math.isqrt(x)",
+        "int(float(x) * float(y))",
     ],
     strict=True,
 ):

@@ -5,7 +5,7 @@ import sys
 
 from oops_search import Registry, run
 from oops_search.kernel import cache
-from support import CLASSIC, assert_refused, oops, oops_json
+from support import CLASSIC, assert_refused, declare, oops, oops_json
 
 HEAD = "from oops_search import *\n"
 BROKEN = {
@@ -22,13 +22,8 @@ BROKEN = {
 
 
 def install(folder, name, source):
-    """Lay out a distribution as pip would, and return an environment that finds it."""
     (folder / f"{name}.py").write_text(source)
-    metadata = folder / f"{name}-1.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
-    (metadata / "entry_points.txt").write_text(f"[oops_search]\n{name} = {name}\n")
-    return os.environ | {"PYTHONPATH": str(folder)}
+    return declare(folder, name, name)
 
 
 def test_broken_plugins_are_reported_and_the_others_work(tmp_path):

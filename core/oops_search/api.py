@@ -1,5 +1,8 @@
 """The public names, which `oops_search` hands out."""
 
+from oops_search.authoring.checking import check_plugin
+from oops_search.authoring.findings import Finding, PluginCheck
+from oops_search.authoring.scaffold import new_plugin
 from oops_search.builtin.reals import reals
 from oops_search.errors import InputError, unknown
 from oops_search.examples.files import file_label, read_text
@@ -85,6 +88,7 @@ __all__ = [
     "Family",
     "Film",
     "Find",
+    "Finding",
     "Found",
     "Framer",
     "Framing",
@@ -110,6 +114,7 @@ __all__ = [
     "Painter",
     "Plot",
     "Plugin",
+    "PluginCheck",
     "Points",
     "Prior",
     "Problem",
@@ -142,6 +147,7 @@ __all__ = [
     "bounded",
     "call",
     "cells",
+    "check_plugin",
     "compress",
     "dot",
     "expect_power",
@@ -153,6 +159,7 @@ __all__ = [
     "located",
     "make_starter",
     "maximize",
+    "new_plugin",
     "overflow",
     "path",
     "plus",

@@ -10,12 +10,19 @@ from oops_search.plugins.offers import LanguageSpec
 from oops_search.plugins.registry import Plugin, Registry
 
 
-def list_plugins(plugins: Iterable[Plugin] = ()) -> dict[str, Any]:
-    """Each plugin's offers, each language's tokens, and why each broken plugin failed."""
+def list_plugins(plugins: Iterable[Plugin] = (), language: str | None = None) -> dict[str, Any]:
+    """Each plugin's offers, each language's tokens, and why each broken plugin failed.
+
+    With a `language`, which may be instruction sets joined by `+`, no other is listed.
+    """
     registry = Registry(plugins)
+    specs = list(registry.languages)
+    if language:
+        sets = [each.name for each in registry.language(language).sets]
+        specs = [s for s in specs if s.name == language] or [LanguageSpec(language, sets)]
     return {
         "plugins": [_plugin(name, registry) for name in registry.plugins],
-        "languages": [_language(spec, registry) for spec in registry.languages],
+        "languages": [_language(spec, registry) for spec in specs],
         "broken": [{"name": name, "error": error} for name, error in registry.broken.items()],
     }
 
@@ -49,13 +56,13 @@ def _language(spec: LanguageSpec, registry: Registry) -> dict[str, Any]:
     except InputError as error:
         return about | {"tokens": [], "error": str(error)}
     listed = [
-        {"number": number, "name": token.name, "effect": _effect(token), "doc": token.doc}
+        {"number": number, "name": token.name, "effect": effect_of(token), "doc": token.doc}
         for number, token in tokens.items()
     ]
     return about | {"tokens": listed}
 
 
-def _effect(token: Token) -> str:
+def effect_of(token: Token) -> str:
     """What a token takes from the stack and gives back, and its blocks in braces."""
     if isinstance(token, Instruction):
         blocks = [f"{{{_arrow(block)}}}" for block in token.blocks]

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from attrs import frozen
+from attrs import field, frozen
 
 from oops_search.errors import InputError
 from oops_search.machine.bias import Bias
 from oops_search.machine.blocks import Scope
+from oops_search.machine.faults import watch
 from oops_search.machine.interpreter import Interpreter
 from oops_search.machine.language import END, Language, Program
 from oops_search.machine.machine import Case, Machine, Store
@@ -40,6 +41,8 @@ class Step:
 class RunResult(Result):
     verdict: Verdict | None
     """Why the program stopped, unless it was stopped from outside."""
+    fault: str | None = None
+    """The line of an instruction that stopped it, and how, if it was in plain Python then."""
     output: object = None
     truncated: bool = False
     stacks: dict[str, list[int]] | None = None
@@ -48,10 +51,13 @@ class RunResult(Result):
 
 @frozen(eq=False)
 class Apart(Loader):
-    """Loads a program that runs apart from any search."""
+    """Loads a program that runs apart from any search, and notes why it halts."""
+
+    faults: list[str] = field(factory=list)
 
     def load(self, case: Case) -> Machine:
         machine = super().load(case)
+        watch(machine[Interpreter], self.faults.append)
         machine[Journal].entries = Cells(MAX_OUTPUT + 1)
         if Bias in machine.parts:
             # With no search to bias, a solver should not fail for want of the program it boosts.
@@ -108,6 +114,7 @@ def run(
         candidates=1,
         steps=ended.steps,
         verdict=ended.verdict,
+        fault=loader.faults[-1] if loader.faults else None,
         output=output[:MAX_OUTPUT] if isinstance(output, list) else output,
         truncated=isinstance(output, list) and len(output) > MAX_OUTPUT,
         stacks=_stacks(machine),

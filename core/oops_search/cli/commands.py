@@ -203,4 +203,4 @@ def starter(
 
 
 app.command()(reporting.report)
-app.command()(authoring.plugins)
+app.add_typer(authoring.app, name="plugins")

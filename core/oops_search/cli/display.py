@@ -5,6 +5,7 @@ import math
 import sys
 from typing import TYPE_CHECKING, Self
 
+from oops_search.debugging import debugging
 from oops_search.results import Progress
 
 if TYPE_CHECKING:
@@ -46,7 +47,8 @@ class Display(logging.Handler):
 
     def update(self, now: Progress) -> None:
         elapsed = now.seconds - self.shown.seconds
-        if elapsed < (0.25 if self.terminal else PLAIN_INTERVAL):
+        # Progress would write over a debugger's prompt.
+        if elapsed < (0.25 if self.terminal else PLAIN_INTERVAL) or debugging():
             return
         rate = (now.steps - self.shown.steps) / elapsed
         line = (

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import typer
 from attrs import asdict
 
-from oops_search.errors import InputError, unknown
+from oops_search.errors import InputError
 
 if TYPE_CHECKING:
     from oops_search import Result, RunResult, StageResult, Step, TrainingResult
@@ -96,7 +96,7 @@ def run_report(result: RunResult) -> str:
         return (
             "interrupted" if result.status == "interrupted" else "not solved within the time limit"
         )
-    lines = [f"{_VERDICTS[result.verdict]} ({result.steps:,} steps)"]
+    lines = [f"{_VERDICTS[result.verdict]} ({result.steps:,} steps)", *filter(None, [result.fault])]
     if isinstance(result.output, list) and len(result.output) > SHOWN_ITEMS:
         count = f"{'over ' if result.truncated else ''}{len(result.output):,} items"
         lines.append(f"output: {str(result.output[:SHOWN_ITEMS])[:-1]}, ...] ({count}; see --json)")
@@ -146,13 +146,7 @@ def plugin_report(listing: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def token_table(listing: dict[str, Any], name: str) -> str:
-    languages = {language["name"]: language for language in listing["languages"]}
-    if name not in languages:
-        raise unknown("language", name, languages)
-    if "error" in languages[name]:
-        raise InputError(languages[name]["error"])
-    tokens = languages[name]["tokens"]
+def token_table(tokens: list[dict[str, Any]]) -> str:
     names, effects = (max(len(token[key]) for token in tokens) for key in ("name", "effect"))
     return "\n".join(
         f"{t['number']:>3}  {t['name']:<{names}}  {t['effect']:<{effects}}  {t['doc']}"

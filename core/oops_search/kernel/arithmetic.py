@@ -3,13 +3,13 @@
 import math
 import operator
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, cast
 
 from numba.core import types
 
 from oops_search.kernel.primitives import overflow_if, primitive
 from oops_search.kernel.types import Emit
-from oops_search.machine.state import require
+from oops_search.machine.state import overflow, require, wrapped
 
 
 def power(x: int, y: int) -> int:
@@ -76,6 +76,30 @@ def comb(n: int, k: int) -> int:
     return result
 
 
+@primitive(wrapped)
+def _wrapped(compiler: Any, value: Any) -> tuple[Any, Emit]:
+    return value, lambda context, builder, values: values[0]
+
+
+def convertible(x: float) -> float:
+    """The argument of a conversion to an integer, which must fit."""
+    require(not math.isnan(x))
+    if not -(2.0**63) <= x < 2.0**63:
+        overflow()
+    return x
+
+
+def about_to_convert(value: Any) -> Any:
+    raise NotImplementedError
+
+
+@primitive(about_to_convert)
+def _about_to_convert(compiler: Any, value: Any) -> tuple[Any, Emit]:
+    if isinstance(value, types.Float):
+        return cast(tuple[Any, Emit], compiler.resolve(convertible, (value,)))
+    return value, lambda context, builder, values: values[0]
+
+
 def _checked(operation: Callable[..., Any], on_integers: str | Callable[..., int]) -> Any:
     """`operation`, done for integers by an LLVM overflow intrinsic or by a function above."""
 
@@ -117,6 +141,7 @@ OPERATORS = {
     operator.lshift: _checked(operator.lshift, shift_left),
     operator.rshift: _checked(operator.rshift, shift_right),
 }
+CONVERSIONS = (int, round, math.floor, math.ceil, math.trunc)
 BUILTINS: dict[Any, Any] = {
     abs: _checked(abs, magnitude),
     pow: OPERATORS[operator.pow],

@@ -16,14 +16,18 @@ from numba.core import compiler, ir, ir_utils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes
 
 from oops_search.errors import InputError
+from oops_search.kernel import refusals
 from oops_search.kernel.access import POINTER, WORD, Access
-from oops_search.kernel.arithmetic import BUILTINS, OPERATORS
+from oops_search.kernel.arithmetic import BUILTINS, CONVERSIONS, OPERATORS, about_to_convert
 from oops_search.kernel.layout import Layout
 from oops_search.kernel.primitives import PRIMITIVES, fault_of, raise_fault
-from oops_search.kernel.types import Emit, PartType, Routine
+from oops_search.kernel.refusals import module_of
+from oops_search.kernel.types import Emit, PartType, Routine, check_assignment
+from oops_search.machine import dispatch
 
 TRUSTED = ("oops_search.machine.", "oops_search.search.")
 """Modules whose arithmetic is on addresses and counts, and needs no overflow checks."""
@@ -46,6 +50,9 @@ class Compiler:
         self.library.enable_object_caching()
         self.compiled: dict[tuple[Any, ...], Any] = {}
         self.outlined: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
+        self.open: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
+        """The functions that are being compiled, each called by the one before."""
+        self.authored: list[Callable[..., Any]] = []
         self.failure: InputError | None = None
 
     def build(self, entry: Callable[..., int], symbol: str) -> bytes:
@@ -58,14 +65,10 @@ class Compiler:
             if function.name != symbol:
                 function.linkage = "internal"
         self.library.finalize()
-        if self.library.has_dynamic_globals:
-            raise InputError("an instruction reads a global array of over 1 MB, or a C function")
-        for name in re.findall(r"^declare .*?@(\w+)\(", self.library.get_llvm_str(), re.MULTILINE):
-            if name.startswith(RUNTIME):
-                raise InputError(
-                    f"an instruction needs the Python runtime ({name}), which the kernel lacks; "
-                    "look for a `print` or a string"
-                )
+        declared = re.findall(r"^declare .*?@(\w+)\(", self.library.get_llvm_str(), re.MULTILINE)
+        needed = [name for name in declared if name.startswith(RUNTIME)]
+        if needed or self.library.has_dynamic_globals:
+            raise refusals.needs_python(self.authored, needed)
         code: bytes = self.library.serialize_using_object_code()[2][0]
         return code
 
@@ -80,21 +83,40 @@ class Compiler:
         )
 
     def compile(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        if (function, arguments) not in self.compiled:
-            checked = not function.__module__.startswith(TRUSTED)
-            flags = compiler.Flags()
-            flags.nrt, flags.forceinline, flags.boundscheck = False, True, True
-            flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-            flags.error_model = "python" if checked else "numpy"
-            pipeline = _Pipeline(self.typing, self.target, self.library, arguments, None, flags, {})
-            pipeline.state.metadata["link"] = _Linker(self, checked)
+        key = function, arguments
+        if key not in self.compiled:
+            callers = [caller for caller, _ in self.open]
+            authored = refusals.is_authored(function, callers)
+            self.open.append(key)
             try:
-                self.compiled[function, arguments] = pipeline.compile_extra(function)
+                self.compiled[key] = (self._check if authored else self._lower)(*key)
             except Exception as error:
-                # Numba wraps an error again at each caller. The innermost one is the cause.
-                self.failure = self.failure or _explain(function, error)
-                raise self.failure from error
-        return self.compiled[function, arguments]
+                # Numba wraps an error again at each caller. The innermost author is the cause.
+                if self.failure is None and (authored or not callers):
+                    self.failure = refusals.explain(function, error)
+                raise self.failure or refusals.BadCall(function, error) from error
+            finally:
+                self.open.pop()
+        return self.compiled[key]
+
+    def _check(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """Lower an author's function, and refuse what Numba would get wrong or let through."""
+        refusals.check_code(function, recurs=self.open.count((function, arguments)) > 1)
+        result = self._lower(function, arguments)
+        if any(module_of(caller) == dispatch.__name__ for caller, _ in self.open[-2:-1]):
+            refusals.check_result(function, result.signature.return_type)
+        self.authored.append(function)
+        return result
+
+    def _lower(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        checked = not module_of(function).startswith(TRUSTED)
+        flags = compiler.Flags()
+        flags.nrt, flags.forceinline, flags.boundscheck = False, True, True
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+        flags.error_model = "python" if checked else "numpy"
+        pipeline = _Pipeline(self.typing, self.target, self.library, arguments, None, flags, {})
+        pipeline.state.metadata["link"] = _Linker(self, checked)
+        return pipeline.compile_extra(function)
 
     def _define_entry(self, module: Any, entry: Callable[..., int], symbol: str) -> None:
         result = self.compile(entry, (PartType(self, self.layout.root),))
@@ -140,16 +162,6 @@ class Compiler:
         builder.ret(builder.select(status.is_ok, outcome, builder.neg(fault_of(builder, status))))
 
 
-def _explain(function: Callable[..., Any], error: Exception) -> InputError:
-    line = getattr(getattr(error, "loc", None), "line", None) or function.__code__.co_firstlineno
-    lines = re.sub(r"\x1b\[\d+m", "", str(error)).splitlines()
-    reasons = [text.strip() for text in lines if text.strip() and "Failed in" not in text]
-    reason = " ".join(reasons[:2] if reasons and reasons[0].endswith(":") else reasons[:1])
-    return InputError(
-        f"{function.__code__.co_filename}:{line}: {function.__name__} cannot be compiled: {reason}"
-    )
-
-
 @frozen
 class _Function:
     """A constant that Numba types as a `Routine`."""
@@ -173,12 +185,26 @@ class _Linker:
         if isinstance(statement, ir.Assign):
             value, loc = statement.value, statement.loc
             if operation := self._operation(value):
-                callee = statement.target.scope.redefine("$checked", loc)
-                yield ir.Assign(self._constant(operation, loc), callee, loc)
-                statement.value = ir.Expr.call(callee, self._operands(value), (), loc)
+                yield (callee := self._assign(statement, self._constant(operation, loc)))
+                statement.value = ir.Expr.call(callee.target, self._operands(value), (), loc)
+            elif self._converts(function, value):
+                yield (callee := self._assign(statement, self._constant(about_to_convert, loc)))
+                yield (
+                    fit := self._assign(statement, ir.Expr.call(callee.target, value.args, (), loc))
+                )
+                value.args = [fit.target]
             elif helper := self._helper(_named(function, value)):
                 statement.value = self._constant(helper, loc)
         yield statement
+
+    def _assign(self, before: Any, value: Any) -> Any:
+        return ir.Assign(value, before.target.scope.redefine("$checked", before.loc), before.loc)
+
+    def _converts(self, function: Any, value: Any) -> bool:
+        if not (self.checked and getattr(value, "op", None) == "call" and len(value.args) == 1):
+            return False
+        callee = _named(function, ir_utils.guard(ir_utils.get_definition, function, value.func))
+        return any(callee is each for each in CONVERSIONS)
 
     def _operation(self, value: Any) -> Any:
         if self.checked and getattr(value, "op", None) in ("binop", "inplace_binop", "unary"):
@@ -192,7 +218,7 @@ class _Linker:
         if inspect.isbuiltin(value):
             return BUILTINS.get(value) if self.checked else None
         value = getattr(value, "py_func", value)
-        own = isinstance(value, FunctionType) and not value.__module__.startswith("numpy")
+        own = isinstance(value, FunctionType) and not module_of(value).startswith("numpy")
         return value if own else None
 
     def _constant(self, function: Callable[..., Any], loc: Any) -> Any:
@@ -222,9 +248,27 @@ class _Link(FunctionPass):
         return True
 
 
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _Assignments(FunctionPass):
+    """Numba asks a type about the attribute that is set, but not about the value."""
+
+    _name = "oops_search_assignments"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            for each in block.find_insts(ir.SetAttr):
+                if isinstance(part := state.typemap[each.target.name], PartType):
+                    check_assignment(part, each.attr, state.typemap[each.value.name], each.loc)
+        return False
+
+
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_Link, InlineClosureLikes)
+        passes.add_pass_after(_Assignments, NopythonTypeInference)
         passes.finalize()
         return [passes]

@@ -32,7 +32,7 @@ SNAPSHOTS = MAX_GROWTH + 1
 
 
 class Backtracker(State):
-    """What only the kernel can do: change cases, and go back to a choice point."""
+    """Changes cases, and goes back to a choice point. See `kernel.access` and `kernel.plain`."""
 
     def enter(self, case: int) -> None:
         """Make a case the current one."""
@@ -55,7 +55,7 @@ def lowest_bit(word: int) -> int:
 
 
 def count_bits(word: int) -> int:
-    return word.bit_count()
+    return (word % 2**64).bit_count()
 
 
 @frozen

@@ -2,6 +2,8 @@
 
 import operator
 from collections.abc import Callable
+from inspect import CO_VARARGS
+from types import FunctionType
 from typing import Any, Protocol
 
 from numba.core import types
@@ -12,6 +14,7 @@ from numba.extending import lower_builtin, register_model, type_callable
 
 from oops_search.kernel.access import POINTER, Access
 from oops_search.kernel.layout import Layout, Place
+from oops_search.kernel.refusals import FLOAT, Mistake
 from oops_search.machine.state import State, links_of
 
 Emit = Callable[[Any, Any, list[Any]], Any]
@@ -69,8 +72,12 @@ class Routine(_Handle, types.Callable):
         return self.resolver.resolve(function, (owner, *arguments) if owner else tuple(arguments))
 
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
-        if keywords:
-            return None
+        function, owner = self.subject
+        wanted = function.__code__.co_argcount - bool(owner)
+        if keywords or (len(arguments) != wanted and not function.__code__.co_flags & CO_VARARGS):
+            raise Mistake(
+                f"give {self} exactly {wanted} argument{'s' * (wanted != 1)}, by position"
+            )
         plain = [types.unliteral(argument) for argument in arguments]
         return signature(self.bind(plain)[0], *plain, recvr=self)
 
@@ -105,6 +112,19 @@ def _number(place: Place) -> Any:
     return types.float64 if place.field.real else types.int64
 
 
+def _truncates(given: Any, taken: Any) -> bool:
+    """Numba would convert in silence, where Python does not."""
+    return isinstance(given, types.Float) and isinstance(taken, types.Integer)
+
+
+def check_assignment(part: PartType, name: str, value: Any, loc: Any) -> None:
+    place = part.place(name)
+    if place is None or place.field.size is not None:
+        raise Mistake(f"{part}.{name} cannot be replaced; assign to its items or fields", loc)
+    if _truncates(value, _number(place)):
+        raise Mistake(FLOAT, loc)
+
+
 @infer_getattr
 class _Attributes(AttributeTemplate):
     key = PartType
@@ -116,7 +136,13 @@ class _Attributes(AttributeTemplate):
             return PartType(part.resolver, link)
         member = getattr(part.concrete, name, None)
         if member is None:
-            return None
+            raise Mistake(
+                f"{part} has no field {name!r}; declare it in the class, as `{name}: int`"
+            )
+        if isinstance(member, property):
+            raise Mistake(f"{part}.{name} is a property; make it a method")
+        if callable(member) and not isinstance(member, FunctionType):
+            raise Mistake(f"{part} is a State; use its fields and its plain methods")
         return part.method(name) if callable(member) else self.context.resolve_value_type(member)
 
 
@@ -134,8 +160,6 @@ def _lower_getattr(context: Any, builder: Any, part: PartType, record: Any, name
 def _lower_setattr(context: Any, builder: Any, sig: Any, values: Any, name: str) -> None:
     part, (record, value) = sig.args[0], values
     place = part.place(name)
-    if place is None or place.field.size is not None:
-        raise TypeError(f"{part}.{name} is not an int field, so it cannot be assigned to")
     part.access(context, builder, record).write(place, None, value)
 
 
@@ -149,6 +173,8 @@ def _define_operator(operation: Any, method: str, on_cells: Callable[..., Any]) 
         if isinstance(target, CellsType):
             taken = [types.int64, _number(target.subject)][:arity]
             result = (types.int64, _number(target.subject), types.none)[arity]
+            if any(map(_truncates, arguments, taken)):
+                raise Mistake(FLOAT)
             return signature(result, target, *taken)
         if isinstance(target, PartType) and hasattr(target.concrete, method):
             taken = [types.int64] * arity

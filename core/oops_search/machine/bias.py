@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from oops_search.machine.parts import Clock, Code
-from oops_search.machine.state import Cells, State, cells, require, shared, variant
+from oops_search.machine.state import Cells, State, cells, require, shared, variant, wrapped
 
 SPARE_PATTERNS = 20
 MAX_TOTAL = 10**9
@@ -59,7 +59,7 @@ class Bias(State):
         require(1 <= token <= self.code.alphabet and self.weight(token) + amount >= 0)
         self.weights[self.row + token] += amount
         self.weights[self.row] += amount
-        self.heavy[token >> 6] |= 1 << (token & 63)
+        self.heavy[token >> 6] |= wrapped(1 << (token & 63))
         self.settled = 0
 
     def boost(self, program: int) -> None:

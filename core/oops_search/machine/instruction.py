@@ -133,10 +133,19 @@ class InstructionSet:
                 like,
                 weight=weight,
             )
-            self.tokens.append(instruction)
+            self._put(instruction)
             return function
 
         return add
+
+    def _put(self, new: Instruction) -> None:
+        """A function that is defined again, as in a notebook, takes the place of the old one."""
+        for i, old in enumerate(self.tokens):
+            same = isinstance(old, Instruction) and old.function.__name__ == new.function.__name__
+            if same and old.name == new.name:
+                self.tokens[i] = new
+                return
+        self.tokens.append(new)
 
     def borrow(self, other: "InstructionSet", names: str) -> None:
         """Add some of another set's tokens. What is learned with them serves both sets."""

@@ -31,6 +31,11 @@ def rarely(condition: bool) -> bool:
     return condition
 
 
+def wrapped(value: int) -> int:
+    """A hash or a mask, cut to 64 bits as the kernel would have it."""
+    return (value + 2**63) % 2**64 - 2**63
+
+
 def outlined(method: F) -> F:
     """Compile a method as a real call, which may recur. It takes nothing and gives an outcome."""
     method.__dict__["outlined"] = True

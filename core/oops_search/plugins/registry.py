@@ -1,12 +1,11 @@
 """The registry: a value that holds what some plugins offer, by name."""
 
 import logging
-import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Generic, Protocol, TypeVar
 
 import pluggy
@@ -17,16 +16,15 @@ from oops_search.errors import InputError, unknown
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.language import Language
 from oops_search.machine.verifier import Verifier
-from oops_search.plugins import hooks
+from oops_search.plugins import hooks, sources
 from oops_search.plugins.offers import Exercises, Framer, LanguageSpec, Problem, SequenceFile
 from oops_search.plugins.pictures import Painter
+from oops_search.plugins.sources import Plugin as Plugin
 from oops_search.search.engine import Engine
 
 log = logging.getLogger("oops_search")
 
 CORE = "core"
-Plugin = str | Path | ModuleType
-"""A plugin that is not installed: the path of a Python file, or a module."""
 
 
 class Named(Protocol):
@@ -88,6 +86,16 @@ class Registry:
         self.exercises = Catalog("maker of exercises", Exercises, self.broken)
         self.sequences = Catalog("training sequence", SequenceFile, self.broken)
         self.painters = Catalog("painter", Painter, self.broken)
+        self.catalogs: dict[str, Catalog[Any]] = {
+            "oops_instruction_sets": self.instruction_sets,
+            "oops_languages": self.languages,
+            "oops_problems": self.problems,
+            "oops_verifiers": self.verifiers,
+            "oops_framers": self.framers,
+            "oops_exercises": self.exercises,
+            "oops_sequences": self.sequences,
+            "oops_painters": self.painters,
+        }
         self._assemble = cache(self._new_language)
         self._engine = cache(Engine)
         self._add(CORE, oops_search.builtin)
@@ -96,16 +104,17 @@ class Registry:
                 self.broken[entry.name] = fault
                 log.warning("The plugin %r is broken, and left out: %s", entry.name, fault)
         for plugin in extra:
-            name = plugin.__name__ if isinstance(plugin, ModuleType) else Path(plugin).stem
-            if fault := self._try(name, partial(_import, plugin)):
+            name = sources.name_of(plugin)
+            if fault := self._try(name, partial(sources.load, plugin)):
                 raise InputError(f"the plugin {name!r} is broken: {fault}")
 
     def language(self, name: str | Sequence[str]) -> Language:
         """A language by its name, or by the names of its instruction sets: listed, or as `a+b`."""
         if isinstance(name, str):
-            if "+" in name or (
-                name in self.instruction_sets.names() and name not in self.languages.names()
-            ):
+            sets, named = self.instruction_sets.names(), self.languages.names()
+            # A misspelt name is looked up among those that it is most like.
+            nearest = [name] if name in named else get_close_matches(name, [*named, *sets], n=1)
+            if "+" in name or (nearest and nearest[0] not in named):
                 return self.language(name.split("+"))
             return self._assemble(name, tuple(self.languages[name].instructions))
         return self._assemble("+".join(name), tuple(name))
@@ -151,39 +160,16 @@ class Registry:
         manager.check_pending()
         if not manager.get_hookcallers(module):
             raise InputError("it has no function marked with @hookimpl")
-        catalogs: dict[str, Catalog[Any]] = {
-            "oops_instruction_sets": self.instruction_sets,
-            "oops_languages": self.languages,
-            "oops_problems": self.problems,
-            "oops_verifiers": self.verifiers,
-            "oops_framers": self.framers,
-            "oops_exercises": self.exercises,
-            "oops_sequences": self.sequences,
-            "oops_painters": self.painters,
-        }
         offers = []
-        for hook, catalog in catalogs.items():
+        for hook, catalog in self.catalogs.items():
             for item in (item for items in getattr(manager.hook, hook)() for item in items):
                 if not isinstance(item, catalog.kind):
                     raise InputError(f"{hook} must list {catalog.kind.__name__} objects: {item!r}")
                 offers.append((catalog, item))
+        sources.check_states(module, [item for _, item in offers])
         self.plugins.append(name)
         for catalog, item in offers:
             catalog.offers.append((name, item))
-
-
-def _import(plugin: Plugin) -> ModuleType:
-    if isinstance(plugin, ModuleType):
-        return plugin
-    path = Path(plugin)
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    module = ModuleType(f"oops_plugin_{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    # Not imported: Python's bytecode cache can miss an edit made within the same second.
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return module
 
 
 def _describe(error: BaseException) -> str:

@@ -67,7 +67,7 @@ class Alphabet:
         The index `known` stands for any other symbol.
         """
         shape = (self.known + 1, self.known + 1, 2)
-        if not (wanted and self.pure):
+        if not (wanted and self.pure) or self.loader.engine.plain:
             return np.zeros((*shape, self.words), np.int64)
         about = (
             self.loader.engine.fingerprint,

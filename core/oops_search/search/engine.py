@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from oops_search.debugging import debugging
 from oops_search.kernel import native
 from oops_search.kernel.fingerprint import fingerprint
 from oops_search.kernel.layout import SNAPSHOTS, Layout
@@ -12,6 +13,7 @@ from oops_search.machine.language import Language
 from oops_search.machine.machine import Blueprint, Machine
 from oops_search.machine.verifier import Verifier
 from oops_search.search.explorer import Cases, Explorer, Growth, Ring
+from oops_search.search.plain import PlainKernel
 from oops_search.search.typed import Typed
 from oops_search.search.weighted import Weighted
 
@@ -27,6 +29,8 @@ class Engine:
     ) -> None:
         self.language = language
         self.take_turns = take_turns
+        self.plain = debugging()
+        """Whether the kernel's code runs as it stands, uncompiled."""
         self.blueprint = Blueprint(language, verifiers)
 
     @cached_property
@@ -43,8 +47,11 @@ class Engine:
         return fingerprint(self.layout)
 
     @cached_property
-    def kernel(self) -> Callable[[int], int]:
-        return native.load(self.layout, self.fingerprint, Explorer.explore, self.language.name)
+    def kernel(self) -> Callable[[Memory], int]:
+        if self.plain:
+            return PlainKernel()
+        call = native.load(self.layout, self.fingerprint, Explorer.explore, self.language.name)
+        return lambda memory: call(memory.address)
 
     def memory(self, machines: Sequence[Machine]) -> Memory:
         """The kernel's image of one machine for each case."""
@@ -56,7 +63,7 @@ class Engine:
         return memory
 
     def explore(self, memory: Memory) -> int:
-        reason = self.kernel(memory.address)
+        reason = self.kernel(memory)
         if reason < 0:
             raise RuntimeError("the search has run out of the room that was set aside for it")
         return reason

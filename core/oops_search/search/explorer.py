@@ -1,4 +1,4 @@
-"""The depth-first search of one subtree in one phase. This code runs only in the kernel."""
+"""The depth-first search of one subtree in one phase. It is compiled, unless debugging."""
 
 from oops_search.kernel.layout import SNAPSHOTS, Backtracker
 from oops_search.machine.interpreter import RUNNING, SOLVED, UNDECIDED, WANTS_TOKEN, Interpreter

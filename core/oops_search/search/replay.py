@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
+from oops_search.kernel.memory import Memory
 from oops_search.machine import interpreter
 from oops_search.machine.interpreter import Interpreter
 from oops_search.machine.machine import Case, Machine
@@ -57,10 +58,12 @@ def run_plain(machine: Machine, steps: int, workers: Workers | None = None) -> R
     return Replay(_VERDICTS[machine[Interpreter].run()], clock.t, machine)
 
 
-def run_compiled(engine: Engine, machine: Machine, steps: int, workers: Workers) -> Replay:
+def run_compiled(
+    engine: Engine, machine: Machine, steps: int, workers: Workers, memory: Memory | None = None
+) -> Replay:
     """Run in the kernel, as the search of a tree that has no room to grow."""
     try:
-        memory = engine.memory([machine])
+        memory = memory or engine.memory([machine])
     except OverflowError:
         return Replay(Verdict.OVERFLOW, 0, machine)
     memory[Budget].phase, memory[Explorer].probability = steps, 1
@@ -76,6 +79,8 @@ def run_compiled(engine: Engine, machine: Machine, steps: int, workers: Workers)
 def replay(loader: Loader, case: Case, workers: Workers) -> Replay:
     """Run a loader's code for as many steps as the case allows."""
     steps = case.steps
+    if loader.engine.plain:
+        return run_plain(loader.load(case), steps, workers)
     result = run_plain(loader.load(case), min(steps, PLAIN_STEPS))
     if result.verdict is Verdict.TIMED_OUT and steps > PLAIN_STEPS:
         result = run_compiled(loader.engine, loader.load(case), steps, workers)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import define, evolve, field, frozen
 
+from oops_search.debugging import debugging
 from oops_search.durations import seconds
 from oops_search.errors import InputError
 from oops_search.machine.language import Language
@@ -82,6 +83,7 @@ TEXTBOOK = Shortcuts(
 
 
 def _jobs(jobs: int | None) -> int:
+    jobs = 1 if debugging() else jobs
     if jobs is not None:
         if not 1 <= jobs <= MAX_JOBS:
             raise InputError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}")

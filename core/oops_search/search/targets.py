@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from oops_search.kernel.memory import Memory
 from oops_search.machine.blocks import Answer
 from oops_search.machine.parts import Journal
-from oops_search.machine.state import Cells, State, path, shared, table
+from oops_search.machine.state import Cells, State, path, shared, table, wrapped
 from oops_search.machine.verifier import Verifier
 
 MAX_VALUE = 1 << 40
@@ -78,7 +78,7 @@ class Matcher(State):
         return alive > ending
 
     def child(self, key: int) -> int:
-        mixed = _mix(self.node, key)
+        mixed = wrapped(_mix(self.node, key))
         slot = _slot(mixed, self.slots)
         while self.edges[2 * slot] != mixed and self.edges[2 * slot] != 0:
             slot += 1

@@ -9,7 +9,7 @@ from oops_search.machine.control import Calls
 from oops_search.machine.instruction import Instruction
 from oops_search.machine.machine import Store
 from oops_search.machine.parts import DataStack
-from oops_search.machine.state import Cells, Reals, State, cells, shared, table, variant
+from oops_search.machine.state import Cells, Reals, State, cells, shared, table, variant, wrapped
 from oops_search.search.explorer import Growth
 from oops_search.search.loader import Loader
 from oops_search.search.roles import ACTIVE, NEUTRAL, ROLES, SHIFTS, roles_of
@@ -47,7 +47,7 @@ class Outlook(State):
             tokens = bias.heavy[word]
             while tokens:
                 token = 64 * word + lowest_bit(tokens)
-                tokens &= tokens - 1
+                tokens = wrapped(tokens & tokens - 1)
                 peaks[self.roles[token]] = max(peaks[self.roles[token]], bias.weight(token))
         shifted = 1.0 if bias.spares else 0.0
         for i in range(0, len(self.boosts), 3):
@@ -107,7 +107,7 @@ class Weighted(Growth):
             counters.cut_lookahead += count_bits(fed ^ tokens)
             while tokens:
                 token = 64 * word + lowest_bit(tokens)
-                tokens &= tokens - 1
+                tokens = wrapped(tokens & tokens - 1)
                 weight = bias.weight(token)
                 self.choices[top], self.chances[top] = token, unit * weight
                 least = need * max(markup * outlook.markups[outlook.roles[token]], 1.0)
