@@ -80,8 +80,8 @@ def test_the_plain_search_is_the_compiled_one(
 def test_solve_compiles_nothing(monkeypatch):
     monkeypatch.setenv("OOPS_DEBUG", "1")
     monkeypatch.setattr(native, "load", None)
-    terms = " ".join(str(3 * n + 1) for n in range(40))
-    assert solve(terms, Settings(fresh=True), language="arithmetic")(99) == 298
+    terms = " ".join(str(n * n) for n in range(12))
+    assert solve(terms, Settings(fresh=True), language="arithmetic")(99) == 9801
 
 
 def test_print_works_in_a_search_and_each_halt_is_shown_once(plugin):

@@ -211,7 +211,7 @@ def _about_name(name: str, space: dict[str, Any]) -> str | None:
             return f"`{name}` is not defined"
         return BUILTINS[name].format(name) if name in BUILTINS else None
     value = space[name]
-    origin = inspect.getmodule(getattr(value, "__self__", None) or value)
+    origin = inspect.getmodule(getattr(value, "__self__", value))
     if origin and origin.__name__ in ("random", "time", "secrets", "numpy.random"):
         return CHANCE
     if isinstance(value, np.ndarray):
