@@ -5,7 +5,7 @@ import os
 import pytest
 from attrs import asdict
 
-from oops_search import TEXTBOOK, Prior, Settings, Shortcuts, Workers, run, solve
+from oops_search import TEXTBOOK, Prior, Settings, Shortcuts, Targets, Workers, run, solve
 from oops_search.kernel import native
 from oops_search.search.tree import Tree
 from support import CLASSIC, TYPED, assert_refused, engine_for, loader_for, oops, task
@@ -53,6 +53,7 @@ def debug(*arguments, **options):
     [
         (CLASSIC, "string", "ones", Shortcuts(startup=5), 2e5, "1toD incQ c5"),
         (CLASSIC, "string", "ones", TEXTBOOK, 5e3, "1toD"),
+        (TYPED, "targets", "sum", Shortcuts(startup=5, equal=False), 2e5, ""),
         (TYPED, "output", "sum", Shortcuts(startup=5, equal=False), 1e6, ""),
     ],
 )
@@ -62,7 +63,9 @@ def test_the_plain_search_is_the_compiled_one(
     def search():
         prior, turns = Prior(boost=boost.split()), not shortcuts.one_case
         loader = loader_for(language, verifier, prior=prior, take_turns=turns)
-        tree = Tree(loader, [task(problem, 1), task(problem, 2)], shortcuts)
+        tree = Tree(loader, [task(problem, 1), task(problem, 2)], shortcuts, journal=9)
+        if verifier == "targets":
+            Targets.of([[1, 3], [4, 4]]).configure(tree.memory)
         with Workers(Settings(jobs=1)) as workers:
             found = [(each.tokens, each.probability) for each in workers.phase(tree, phase)]
         return found, asdict(workers.effort)

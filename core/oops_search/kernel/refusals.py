@@ -139,8 +139,9 @@ def explain(function: Function, error: Exception) -> InputError:
     suspects.sort(key=lambda each: each[1] != LOOP)
     here = [(at, say) for at, say in suspects if line in (at, None) and not (known and say == TEXT)]
     last = (line, f"{_gist(error)}; use only numbers, tuples, loops and helpers")
-    best, *_ = *here, *([(line, known)] if known else suspects), last
-    return _refusal(function, *best)
+    if known and not here:
+        return _refusal(function, line, known)
+    return _refusal(function, *[*here, *suspects, last][0])
 
 
 def needs_python(functions: Sequence[Function], symbols: Sequence[str]) -> InputError:
