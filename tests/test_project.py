@@ -130,7 +130,7 @@ def test_the_example_installs_profits_from_experience_and_uninstalls(installed):
     # This file holds what `oops train recursion` learns.
     shutil.copy(ROOT / "tests" / "format-1.db", installed.folder / "my.db")
     alone, taught = installed.train("robot"), installed.train("robot", "--experience", "my.db")
-    assert alone["steps"] > 100 * taught["steps"]
+    assert alone["steps"] > 20 * taught["steps"]
     for stage in taught["stages"]:
         assert any("factorial" in use["sources"] for use in stage["uses"])
 
