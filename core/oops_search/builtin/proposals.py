@@ -1,6 +1,7 @@
 """A verifier that proposes each new result to Python, which judges it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from oops_search.builtin.binary import Reader
 from oops_search.machine.blocks import Answer
@@ -26,6 +27,8 @@ class Proposals(State):
     """The bounds on a result's cells."""
     shortest: int = shared()
     longest: int = shared()
+    counting: int = shared()
+    """If set, a program's result is the number of a p, in the order of the functions below."""
     seen: Cells = table()
     """Digests, each in the slot that it picks. One that is displaced is only proposed again."""
     bounds: Reals = table()
@@ -49,9 +52,30 @@ class Proposals(State):
         return True
 
 
+def nth_integer(n: int, least: int, most: int) -> int:
+    """From the bound that is nearer to 0, or outward from 0 if that is between them."""
+    if least >= 0 or most <= 0:
+        return least + n if least >= 0 else most - n
+    return (n + 1) // 2 if n % 2 else -(n // 2)
+
+
+def count_out(n: int, least: int, most: int, shortest: int, out: Any) -> None:
+    """Append the items of the nth list. The shorter ones come first."""
+    radix = most - least + 1
+    while shortest > 0 or n:
+        n -= shortest <= 0
+        out.append(least + n % radix)
+        n, shortest = n // radix, shortest - 1
+
+
 def is_new(proposals: Proposals) -> bool:
     """The result is within its bounds, and Python has not had it."""
-    answer = proposals.answer
+    answer, least, most = proposals.answer, proposals.least, proposals.most
+    if proposals.counting and proposals.listed:
+        count_out(answer.given, least, most, proposals.shortest, answer.arena)
+        answer.given = answer.arena.keep(answer.arena.done())
+    elif proposals.counting:
+        answer.given = nth_integer(answer.given, least, most)
     if proposals.listed:
         return proposals.propose(answer.arena.open(answer.given))
     return proposals.propose((answer.given,))

@@ -52,6 +52,7 @@ def _add_plugin_commands() -> None:
 
     for entry in entry_points(group=COMMANDS):
         try:
-            app.command(entry.name)(entry.load())
+            # Unknown options are let through, so that a formula may start with a minus sign.
+            app.command(entry.name, context_settings={"ignore_unknown_options": True})(entry.load())
         except Exception as error:
             print(f"The command {entry.name!r} is broken, and left out: {error}", file=sys.stderr)

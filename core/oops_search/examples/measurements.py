@@ -37,6 +37,11 @@ def read_measurements(source: object) -> Measurements:
             table = split_table(read_text(Path(source)))
             rows = full_rows(table)
             _check_size(len(rows), len(rows[0].cells) if rows else 0)
+            if len(table.title) > 1:
+                raise InputError(
+                    f"the header has {len(table.title)} columns and the rows {len(rows[0].cells)}; "
+                    "with decimal commas, put semicolons between the columns"
+                )
             header = table.header[-len(rows[0].cells) :]
             return _checked(header, np.array(_numbers(rows, header)))
     named = isinstance(source, Mapping) or hasattr(source, "columns")

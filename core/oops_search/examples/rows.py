@@ -35,6 +35,8 @@ class Table:
 
     header: tuple[str, ...]
     rows: tuple[Row, ...]
+    title: tuple[str, ...] = ()
+    """The last heading, if it does not fit the rows."""
 
 
 def split_table(text: str) -> Table:
@@ -53,7 +55,9 @@ def split_table(text: str) -> Table:
         _refuse_gaps(lines, rows[max(start - 1, 0)].number, rows[-1].number)
     # Spaces split a title into any number of words, which are then no sign of missing columns.
     fits = len(header) == width or (len(header) > width and delimiter != " ")
-    return Table(header if fits else (), tuple(rows[start:]))
+    return Table(
+        header if fits else (), tuple(rows[start:]), () if fits or delimiter == " " else header
+    )
 
 
 def full_rows(table: Table) -> list[Row]:

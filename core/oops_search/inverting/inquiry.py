@@ -37,6 +37,7 @@ class Givens:
     kind: Kind
     tokens: Mapping[str, tuple[float, str]]
     weight: float
+    takes: tuple[Kind, ...] = ()
 
     @staticmethod
     def numbered(kind: Kind, weights: Sequence[float], weight: float) -> "Givens":
@@ -50,7 +51,8 @@ class Givens:
 
     def added_to(self, library: Library) -> Library:
         key = library.language.key
-        own = (Definition(n, "", (), (), (self.kind,), t[1], key) for n, t in self.tokens.items())
+        effect = self.takes, (), (self.kind,)
+        own = (Definition(name, "", *effect, body, key) for name, (_, body) in self.tokens.items())
         definitions = {each.name: each for each in (*library.definitions, *own)}
         offered = {name: w for name, w in library.offered.items() if not name.startswith(SOLUTION)}
         offered |= {name: weight for name, (weight, _) in self.tokens.items() if weight}

@@ -24,6 +24,7 @@ from oops_search.search.settings import Settings
 
 DOMAIN = "invert"
 REMEMBERED = 16
+LAG = 2
 RETRY_STEPS = 200_000
 _earlier: WeakKeyDictionary[object, list[str]] = WeakKeyDictionary()
 """For each M that is still alive, its latest algorithms."""
@@ -101,10 +102,12 @@ def _attempts(
     for bits in range(1, LAST_BITS):
         if trials.compile(bits, workers):
             inquiry = trials.inquiry(x, learner, workers, DOMAIN)
-        with closing(trials.phase(inquiry, bits)) as phase:
-            for trial in phase:
-                if _equal(trial.value, x):
-                    yield trials.algorithm(trial.found, learner), trial.cells
+        # The constants lag, so that an algorithm that would serve for other x too comes first.
+        for phase in (trials.phase(inquiry, bits), trials.constants(bits - LAG, learner, workers)):
+            with closing(phase):
+                for trial in phase:
+                    if _equal(trial.value, x):
+                        yield trials.algorithm(trial, learner), trial.cells
 
 
 def _recalled(oracle: Oracle, learner: Learner) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """`maximize`: within a time limit, find the p with the highest M(p)."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from decimal import Decimal
 from functools import partial
@@ -15,7 +15,7 @@ from oops_search.errors import InputError
 from oops_search.examples.messages import quoted, shortened
 from oops_search.inverting.inquiry import LAST_BITS, Inquiry
 from oops_search.inverting.oracles import Oracle
-from oops_search.inverting.trials import Algorithm, Trials
+from oops_search.inverting.trials import Algorithm, Trial, Trials
 from oops_search.learning.learner import Learner
 from oops_search.learning.records import Lesson
 from oops_search.machine.values import FLOAT, INT
@@ -25,9 +25,11 @@ from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
 
 DOMAIN = "maximize"
+FIRST_BITS = 8
+CLIMB = (4, 4, 4, 4, 3, 3, 1)
 
 
-@frozen
+@frozen(eq=False)
 class Improvement:
     """`algorithm(x)` is `p`, and M(p) is `value`. Its x, if any, is an earlier best p."""
 
@@ -117,30 +119,26 @@ class _Climb:
             own = (record.name, kind) == (trials.oracle.name, trials.oracle.shape.kind.name)
             if own and trials.allows(cells):
                 self._weigh(tuple(cells), None, lambda: None)
-        fresh = self._inquiry(None)
-        for bits in range(1, LAST_BITS):
+        fresh, latest = self._inquiry(None), None
+        for bits in range(FIRST_BITS, LAST_BITS):
             if trials.compile(bits, self.workers):
                 fresh = self._inquiry(None)
-            self._phase(fresh, None, bits)
-            # A better p is a new problem, so its search starts again from the shortest programs.
-            start, reach = None, 0
-            while self.steps and self.learner.learning.reuse and reach < bits:
-                if start is not self.steps[-1]:
-                    start, reach = self.steps[-1], 0
-                    onward = self._inquiry(start.p)
-                reach = min(reach + 4, bits)
-                self._phase(onward, start.p, reach)
-                reach *= start is self.steps[-1]
+            self._phase(trials.phase(fresh, bits), None)
+            self._phase(trials.constants(bits, self.learner, self.workers), None)
+            # Shorter phases, each from the latest best p, that together are as long.
+            for shorter in CLIMB if self.learner.learning.reuse else ():
+                if self.steps and (self.steps[-1], bits - shorter) != latest:
+                    latest = self.steps[-1], bits - shorter
+                    onward = self._inquiry(latest[0].p)
+                    self._phase(trials.phase(onward, bits - shorter), latest[0].p)
 
     def _inquiry(self, x: object) -> Inquiry:
         return self.trials.inquiry(x, self.learner, self.workers, "")
 
-    def _phase(self, inquiry: Inquiry, x: object, bits: int) -> None:
-        with closing(self.trials.phase(inquiry, bits)) as phase:
+    def _phase(self, phase: Generator[Trial, None, None], x: object) -> None:
+        with closing(phase):
             for trial in phase:
-                self._weigh(
-                    trial.cells, x, partial(self.trials.algorithm, trial.found, self.learner)
-                )
+                self._weigh(trial.cells, x, partial(self.trials.algorithm, trial, self.learner))
 
     def _weigh(
         self, cells: tuple[int, ...], x: object, algorithm: Callable[[], Algorithm | None]

@@ -8,12 +8,12 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from oops_search.builtin.binary import Reader
-from oops_search.builtin.proposals import JOURNAL_ROOM, MAX_ITEMS, Proposals
+from oops_search.builtin.proposals import JOURNAL_ROOM, MAX_ITEMS, Proposals, count_out, nth_integer
 from oops_search.errors import InputError
-from oops_search.inverting.inquiry import Found, Inquiry
+from oops_search.inverting.inquiry import Found, Givens, Inquiry
 from oops_search.inverting.oracles import NAME, WORDS, Oracle, Shape
 from oops_search.learning.learner import Learner
 from oops_search.machine.blocks import Answer
@@ -22,18 +22,23 @@ from oops_search.machine.language import Language
 from oops_search.machine.machine import Case, Machine, Store
 from oops_search.machine.rules import check
 from oops_search.machine.state import State
-from oops_search.machine.values import FLOAT, INT, Kind, Value, kind_of
+from oops_search.machine.values import FLOAT, INT, LIST, Kind, Value, kind_of
+from oops_search.machine.words import SOLUTION
 from oops_search.plugins.registry import Plugin, Registry
 from oops_search.search.levin import Workers
 from oops_search.search.loader import Loader
 from oops_search.search.replay import Verdict, run_plain
+from oops_search.search.settings import Prior
 from oops_search.search.tree import fits
 
 log = logging.getLogger("oops_search")
 
-PATIENCE = 3000
+PATIENCE = 30_000
 """M is compiled once Python has called it so often. Most searches end sooner than a compile."""
 PATIENT_BITS = 24
+PYTHON_BITS = 7
+"""A p that Python counts out costs about as much as a search that reaches so many bits."""
+MAX_RADIX = 256
 SLOTS = 1 << 20
 STEPS = 10**7
 """An algorithm gets so many when the user runs it."""
@@ -54,13 +59,15 @@ def as_input(x: object) -> Value | None:
 
 @frozen(eq=False)
 class Algorithm:
-    """A program that reads x and returns p. Call it on an x; it gives None if it fails."""
+    """A program that reads x and returns p, or just a p. Called on an x, it gives p or None."""
 
     program: str
     _trials: "Trials" = field(repr=False)
+    _constant: tuple[int, ...] | None = field(default=None, repr=False)
 
     def __call__(self, x: object = None) -> Any:
-        cells = self._trials.run(self.program, x, STEPS)
+        cells = self._constant
+        cells = self._trials.run(self.program, x, STEPS) if cells is None else cells
         return None if cells is None else self._trials.oracle.shape.make(cells)
 
     def __str__(self) -> str:
@@ -69,11 +76,11 @@ class Algorithm:
 
 @frozen
 class Trial:
-    """The p that an algorithm has returned, as its `cells`, and M(p)."""
+    """A p, as its `cells`; M(p); and the program that gave it, unless it was counted out."""
 
     cells: tuple[int, ...]
     value: Any
-    found: Found
+    found: Found | None
 
 
 class Trials:
@@ -100,6 +107,8 @@ class Trials:
         if self.plain.typed:
             self.whole = registry.language([*(each.name for each in self.plain.sets), NAME])
         self.compiled = False
+        self.counted = 0
+        self.numerals: Inquiry | None = None
         self.compilable = oracle.compilable and gives is not None
         self.bounds = np.array([-math.inf, math.inf])
         self.seen = np.zeros(SLOTS, np.int64)
@@ -108,21 +117,65 @@ class Trials:
         self.lengths = range(MAX_ITEMS + 1) if length is None else range(length, length + 1)
 
     def inquiry(self, x: object, learner: Learner, workers: Workers, domain: str) -> Inquiry:
-        state = Proposals(
-            listed=self.oracle.shape.kind.compound,
-            least=self.within[0],
-            most=self.within[-1],
-            shortest=self.lengths[0],
-            longest=self.lengths[-1],
-            seen=self.seen,
-            bounds=self.bounds,
-        )
-        case = self._case(x, state)
+        case = self._case(x, state := self._state(counting=False))
         if not (fits(case) and all(abs(getattr(each, "x", 0)) < 2**63 for each in case.state)):
             case = self._case(None, state)
         language, verifier = (self.whole, NAME) if self.compiled else (self.plain, "proposal")
         return Inquiry(
             learner, workers, language.name, verifier, [case], domain=domain, journal=JOURNAL_ROOM
+        )
+
+    def constants(
+        self, bits: int, learner: Learner, workers: Workers
+    ) -> Generator[Trial, None, None]:
+        """The algorithms that ignore x and spell out a p. No language of formulas has them short.
+
+        With M in the kernel they are a tree of digits, and otherwise Python counts.
+        """
+        shape, within = self.oracle.shape, self.within
+        if not {"mul", "add"} <= self.plain.numbers.keys() or shape.kind not in (INT, LIST):
+            return
+        if shape.kind == LIST and within.stop - within.start > MAX_RADIX:
+            return
+        if self.compiled:
+            digits = {f"{SOLUTION}{d}": (1.0, f"x 16 mul {d} add end") for d in range(16)}
+            nothing = dict.fromkeys([*self.whole.numbers, *map(str, self.whole.constants)], 0.0)
+            self.numerals = self.numerals or Inquiry(
+                learner,
+                workers,
+                self.whole.name,
+                NAME,
+                [Case(state=[self._state(counting=True)], gives=INT)],
+                prior=Prior(nothing | {"0": 1, "end": 1}),
+                givens=Givens(INT, digits, 3, (INT,)),
+                journal=JOURNAL_ROOM,
+            )
+            with closing(self.phase(self.numerals, bits + 2)) as trials:
+                yield from (evolve(trial, found=None) for trial in trials)
+            return
+        while self.counted < 2 ** (bits - PYTHON_BITS):
+            workers.check()
+            cells: list[int] = []
+            if shape.kind == LIST:
+                count_out(self.counted, within[0], within[-1], self.lengths[0], cells)
+            else:
+                cells.append(nth_integer(self.counted, within[0], within[-1]))
+            if self.allows(cells):
+                yield Trial(tuple(cells), self.oracle(tuple(cells)), None)
+            elif shape.kind == LIST or abs(cells[0]) > max(-within.start, within.stop):
+                return
+            self.counted += 1
+
+    def _state(self, counting: bool) -> Proposals:
+        return Proposals(
+            listed=self.oracle.shape.kind.compound,
+            least=self.within[0],
+            most=self.within[-1],
+            shortest=self.lengths[0],
+            longest=self.lengths[-1],
+            counting=counting,
+            seen=self.seen,
+            bounds=self.bounds,
         )
 
     def compile(self, bits: float, workers: Workers) -> bool:
@@ -146,7 +199,9 @@ class Trials:
                 inquiry.workers.check()
                 yield Trial(cells, self.oracle(cells), found)
 
-    def algorithm(self, found: Found, learner: Learner) -> Algorithm:
+    def algorithm(self, trial: Trial, learner: Learner) -> Algorithm:
+        if (found := trial.found) is None:
+            return Algorithm(repr(self.oracle.shape.make(trial.cells)), self, trial.cells)
         if not self.plain.typed:
             return Algorithm(found.program, self)
         dictionary = learner.experience.dictionary(self.whole.key)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from oops_search import InstructionSet, Problem, SequenceFile, Verifier, hookimpl
-from oops_symbolic import strings
+from oops_search import InstructionSet, Painter, Problem, SequenceFile, Verifier, hookimpl
+from oops_symbolic import painters, strings
 from oops_symbolic.equations import algebra, residuals
 from oops_symbolic.fitting import rows
 from oops_symbolic.integration import duals
@@ -31,6 +31,11 @@ def oops_verifiers() -> list[Verifier]:
 @hookimpl
 def oops_problems() -> list[Problem]:
     return [*strings.PROBLEMS, *algebra.PROBLEMS]
+
+
+@hookimpl
+def oops_painters() -> list[Painter]:
+    return [Painter("fit", painters.curve), Painter("prove", painters.proof)]
 
 
 @hookimpl

@@ -226,7 +226,8 @@ class Polisher:
                 yield bits(squares) - bits(left) - if_free[knob] + costs[knob], knob, None
         for knob, looseness in zip(free, abs(np.diag(inverse)), strict=True):
             value = setting.values.item(knob)
-            for number in _near(value, self.neutral[knob]):
+            doubt = math.sqrt(looseness * squares / self.data.n) / (sizes[knob] * abs(value) or 1)
+            for number in _near(value, doubt, self.neutral[knob]):
                 more = ((value - float(number)) * sizes[knob]) ** 2 / looseness
                 saved = costs[knob] - self._exact_bits(knob, number)
                 yield saved - bits(squares + more) + bits(squares), knob, number
@@ -236,14 +237,18 @@ def _free(setting: _Setting) -> list[int]:
     return [knob for knob, number in enumerate(setting.fixed) if number is None]
 
 
-def _near(value: float, neutral: Exact | None) -> Iterator[Exact]:
-    """Its neutral value, and the convergents of its continued fraction, with and without π."""
+def _near(value: float, doubt: float, neutral: Exact | None) -> Iterator[Exact]:
+    """Its neutral value, and the convergents of its continued fraction, with and without π.
+
+    `doubt` is its relative error. A fraction is left out if any number would be as near to one.
+    """
     yield neutral or ONE
     for pi in (0, 1, -1) if 1e-6 < abs(value) < 1e9 else ():
         rest, (p, q), (r, s) = abs(value) / math.pi**pi, (1, 0), (0, 1)
         while q <= 1000 and rest < 1e10:
             whole = math.floor(rest + 1e-9)
             (p, q), (r, s) = (whole * p + r, whole * q + s), (p, q)
-            if p and (p * q <= (24 if pi else 1000) or (q == 1 and not pi)):
+            is_simple = p * q <= (24 if pi else 1000) or (q == 1 and not pi)
+            if p and is_simple and (p * q - 1 + 20 * abs(pi)) * doubt < 1 / 16:
                 yield Exact(Fraction(p if value > 0 else -p, q), pi)
             rest = 1 / max(rest - whole, 1e-12)

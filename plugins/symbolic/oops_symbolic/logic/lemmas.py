@@ -95,7 +95,7 @@ class Shelf:
             statement,
             answer,
             Lesson(DOMAIN, LANGUAGE, program, "-> theorem*", "calls"),
-            bits=64,
+            bits=2 * proof.length,
             work=proof.length,
             cost=self.spent.since(before),
         )
