@@ -63,6 +63,25 @@ PROBLEMS = {
     "I.15.1": ("m*v/sqrt(1 - v**2/c**2)", {"m": (1, 5), "v": (1, 2), "c": (3, 10)}),
     "I.16.6": ("(u + v)/(1 + u*v/c**2)", {"c v u": (1, 5)}),
 }
+LATER = {
+    "I.18.4": ("(m1*r1 + m2*r2)/(m1 + m2)", {"m1 m2 r1 r2": (1, 5)}),
+    "I.18.12": ("r*f*sin(t)", {"r f": (1, 5), "t": (0, 5)}),
+    "I.24.6": ("m*(w**2 + v**2)*x**2/4", {"m w v x": (1, 3)}),
+    "I.26.2": ("asin(n*sin(t))", {"n": (0, 0.5), "t": (1, 5)}),
+    "I.27.6": ("1/(1/a + n/b)", {"a b n": (1, 5)}),
+    "I.29.16": ("sqrt(a**2 + b**2 - 2*a*b*cos(s - t))", {"a b s t": (1, 5)}),
+    "I.30.3": ("i*sin(n*t/2)**2/sin(t/2)**2", {"i t n": (1, 3)}),
+    "I.32.5": ("q**2*a**2/(6*pi*e*c**3)", {"q a e c": (1, 5)}),
+    "I.34.1": ("w/(1 - v/c)", {"c": (3, 10), "v": (1, 2), "w": (1, 5)}),
+    "I.34.14": ("w*(1 + v/c)/sqrt(1 - v**2/c**2)", {"c": (3, 10), "v": (1, 2), "w": (1, 5)}),
+    "I.37.4": ("a + b + 2*sqrt(a*b)*cos(d)", {"a b d": (1, 5)}),
+    "I.39.11": ("p*v/(g - 1)", {"g": (2, 5), "p v": (1, 5)}),
+    "I.40.1": ("n*exp(-m*g*x/(k*t))", {"n m x t g k": (1, 5)}),
+    "I.41.16": ("h*w**3/(pi**2*c**2*(exp(h*w/(k*t)) - 1))", {"w t h k c": (1, 5)}),
+    "I.44.4": ("n*k*t*log(b/a)", {"n k t a b": (1, 5)}),
+    "I.50.26": ("x*(cos(w*t) + a*cos(w*t)**2)", {"x w t a": (1, 3)}),
+}
+"""Later equations of the Feynman set, which `fit` was not developed on. LATER selects them."""
 
 
 def sample(formula, ranges, count, wide, rng):
@@ -132,10 +151,10 @@ def gplearn(names, x, y):
 
 
 def errors(system):
-    for seed, (name, (formula, ranges)) in enumerate(PROBLEMS.items()):
-        if not name.startswith(tuple(os.environ.get("ONLY", "").split(","))):
-            continue
-        rng = np.random.default_rng([seed, int(os.environ.get("SEED", 0))])
+    for seed, (name, (formula, ranges)) in enumerate(
+        (LATER if "LATER" in os.environ else PROBLEMS).items()
+    ):
+        rng = np.random.default_rng([seed, 0])
         names, x, y = sample(formula, ranges, 200, False, rng)
         started = perf_counter()
         text, predict = system(names, x, y + NOISE * y.std() * rng.standard_normal(len(y)))

@@ -94,7 +94,7 @@ def integrals(path):
         started = perf_counter()
         answer = integrate(text, settings(5), variable=variable).expression
         seconds = perf_counter() - started
-        theirs = (False, 0) if "NO_SYMPY" in os.environ else sympy_solves(text, variable)
+        theirs = sympy_solves(text, variable)
         right = bool(answer) and is_right(answer, text, variable)
         print(right, theirs[0], f"{seconds:.2f}", text, "=>", answer, file=sys.stderr, flush=True)
         rows.append((text, bool(answer), right, seconds, *theirs))
