@@ -18,7 +18,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def kernel_cache(tmp_path_factory):
-    """Tests compile their own kernels, and leave the user's cache alone."""
+    """Tests compile their own kernels, and leave the user's folders alone."""
+    os.environ["OOPS_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
     os.environ["OOPS_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
 
 

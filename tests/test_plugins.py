@@ -2,6 +2,7 @@
 
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from oops_search import Registry, run
 from oops_search.kernel import cache
@@ -100,7 +101,7 @@ def test_an_edit_to_a_helper_in_another_module_is_noticed(tmp_path, monkeypatch)
         del sys.modules["tools"]
 
 
-def test_the_cache_is_used_and_a_damaged_entry_is_rebuilt(tmp_path):
+def test_the_cache_survives_two_first_compiles_at_once_and_a_damaged_entry(tmp_path):
     env = os.environ | {"OOPS_CACHE_DIR": str(tmp_path)}
 
     def compiles():
@@ -108,7 +109,9 @@ def test_the_cache_is_used_and_a_damaged_entry_is_rebuilt(tmp_path):
         assert "output: 50000" in done.stdout
         return "Compiling" in done.stderr
 
-    assert [compiles(), compiles()] == [True, False]
+    with ThreadPoolExecutor() as pool:
+        assert any([*pool.map(lambda _: compiles(), range(2))])
+    assert not compiles()
     (entry,) = (tmp_path / "kernels").iterdir()
     entry.write_bytes(entry.read_bytes()[:-100] + bytes(100))
     assert [compiles(), compiles()] == [True, False]

@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[1]
 CORE = ROOT / "core" / "oops_search"
 PLUGINS = sorted(path.parent for path in ROOT.glob("plugins/*/*/__init__.py"))
 LAYERS = [
-    "errors debugging durations results examples",
+    "errors database debugging durations results examples",
     "machine",
     "kernel export",
     "search",

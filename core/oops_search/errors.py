@@ -13,6 +13,10 @@ class InputError(ValueError):
         super().__init__(text if len(text) <= 1000 else f"{text[:300]} ... {text[-300:]}")
 
 
+class ClusterError(InputError):
+    """The cluster has failed the run, which can go on once the cluster is mended."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
     names = {valid.lower(): valid for valid in known}

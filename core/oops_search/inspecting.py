@@ -8,13 +8,13 @@ from typing import Any
 
 from attrs import asdict
 
+from oops_search.database import FORMAT
 from oops_search.errors import unknown
 from oops_search.learning import compression
 from oops_search.learning.compression import Compression
 from oops_search.learning.experience import COMPRESSED, Experience
 from oops_search.learning.learner import Learner
 from oops_search.learning.records import Record
-from oops_search.learning.storage import FORMAT
 from oops_search.learning.uses import uses_of
 from oops_search.learning.verifying import python_of
 from oops_search.machine.words import Definition

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import shlex
 import sys
 from typing import TYPE_CHECKING, Self
 
@@ -36,6 +37,10 @@ class Display(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self.say(record.getMessage())
+        if kept := getattr(record, "kept", None):
+            command, *rest = sys.argv[1:]
+            words = ["oops", command, "--experience", str(kept), *rest]
+            self.say(f"To continue it: {shlex.join(words)}")
 
     def say(self, line: str) -> None:
         if self.live:

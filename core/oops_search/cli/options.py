@@ -33,6 +33,10 @@ Textbook = Annotated[bool, Option("--textbook", help="Use the published schedule
 Plugins = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE.py", help="Also load this plugin.")
 ]
+Cluster = Annotated[
+    str | None,
+    Option("--cluster", metavar="ADDRESS", help="Search on the workers of this Dask scheduler."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Language = Annotated[
     str,
@@ -76,10 +80,13 @@ def _search(
     no_learning: NoLearning = False,
     textbook: Textbook = False,
     plugin: Plugins = None,
+    cluster: Cluster = None,
     json: Json = False,
 ) -> Search:
     shortcuts = oops_search.TEXTBOOK if textbook else oops_search.Shortcuts()
-    settings = oops_search.Settings(time, jobs, shortcuts, not no_learning, experience, fresh)
+    settings = oops_search.Settings(
+        time, jobs, shortcuts, not no_learning, experience, fresh, cluster
+    )
     return Search(settings, plugin or [], Display(), json)
 
 

@@ -29,20 +29,25 @@ class Cache:
         with suppress(OSError):
             (self.folder / name).touch()
         checksum, content = data[:32], data[32:]
-        return content if hashlib.sha256(content).digest() == checksum else None
+        return content if _checksum(name, content) == checksum else None
 
     def write(self, name: str, content: bytes) -> None:
         """Store an entry and drop those unused for longest. Raises OSError if it cannot."""
         self.folder.mkdir(parents=True, exist_ok=True)
         draft = self.folder / f"{name}.{uuid4().hex}"
         try:
-            draft.write_bytes(hashlib.sha256(content).digest() + content)
+            draft.write_bytes(_checksum(name, content) + content)
             draft.replace(self.folder / name)
         finally:
             draft.unlink(missing_ok=True)
         with suppress(OSError):  # Another process may be doing the same.
             for old in sorted(self.folder.iterdir(), key=os.path.getmtime)[:-MAX_ENTRIES]:
                 old.unlink()
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    """It fails for a sound entry under another's name too."""
+    return hashlib.sha256(name.encode() + content).digest()
 
 
 KERNELS = Cache("kernels")

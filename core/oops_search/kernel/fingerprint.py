@@ -16,14 +16,18 @@ from oops_search.kernel.layout import Layout
 from oops_search.machine.state import links_of
 
 
-def fingerprint(layout: Layout) -> str:
+def fingerprint(essence: str) -> str:
+    """Of a kernel as this host compiles it."""
+    host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    tools = sys.version, version("numba"), binding.get_process_triple()
+    return hashlib.sha256(repr((essence, tools, host)).encode()).hexdigest()[:32]
+
+
+def essence_of(layout: Layout) -> str:
+    """Of what a kernel does. It is the same on any host with this minor version of Python."""
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
-    host = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    digest.update(
-        repr((sys.version, version("numba"), binding.get_process_triple(), host)).encode()
-    )
     walk = _Walk()
     for part in layout.parts:
         concrete = layout.concrete(part)

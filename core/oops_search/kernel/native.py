@@ -4,7 +4,7 @@ import ctypes
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
-from threading import Thread
+from threading import Lock, Thread
 from time import perf_counter
 
 from llvmlite import binding
@@ -14,22 +14,30 @@ from oops_search.kernel.layout import Layout
 
 log = logging.getLogger("oops_search")
 _loaded: dict[str, tuple[object, Callable[[int], int]]] = {}
+_loading = Lock()
+"""The threads of a Dask worker all ask at once, and one compile is to serve them."""
 
 
 def load(layout: Layout, name: str, entry: Callable[..., int], title: str) -> Callable[[int], int]:
     """`entry` as a native function of a memory's address. It releases the GIL."""
-    if name not in _loaded:
-        symbol = f"oops_{name}"
-        code = cache.KERNELS.read(name) or _compile(layout, entry, title, name, symbol)
-        binding.initialize_native_target()
-        binding.initialize_native_asmprinter()
-        machine = binding.Target.from_default_triple().create_target_machine(jit=True)
-        engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
-        engine.add_object_file(binding.ObjectFileRef.from_data(code))
-        engine.finalize_object()
-        prototype = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
-        _loaded[name] = engine, prototype(engine.get_function_address(symbol))
+    with _loading:
+        if name not in _loaded:
+            symbol = f"oops_{name}"
+            code = cache.KERNELS.read(name) or _compile(layout, entry, title, name, symbol)
+            _loaded[name] = _link(code, symbol)
     return _loaded[name][1]
+
+
+def _link(code: bytes, symbol: str) -> tuple[object, Callable[[int], int]]:
+    """The function, and what must be kept for it to stay in memory."""
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    machine = binding.Target.from_default_triple().create_target_machine(jit=True)
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+    engine.add_object_file(binding.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+    return engine, prototype(engine.get_function_address(symbol))
 
 
 def _compile(

@@ -9,7 +9,7 @@ from typing import Self
 
 from oops_search.learning import needs
 from oops_search.learning.records import Lesson, Record
-from oops_search.learning.storage import Storage
+from oops_search.learning.storage import AUTHOR, Storage
 from oops_search.machine.dictionary import Dictionary
 from oops_search.machine.language import Language
 from oops_search.machine.words import Definition, called_by
@@ -79,18 +79,21 @@ class Experience:
         return Counter(" ".join(bodies).split())
 
     def add(self, solutions: Iterable[tuple[Record, Definition]]) -> int:
-        """Commit those that beat what any run has stored, and count the newly solved."""
+        """Commit those that beat what any run has stored, and count those new to this run."""
         storage, count = self.storage, 0
         with self._change():
             for record, program in solutions:
                 key = record.key
-                old = storage.records(key).get(key)
-                if old is None or record.beats(old):
-                    count += record.solved and not (
-                        key in self.records and self.records[key].solved
-                    )
+                ours, stored = self.records.get(key), storage.records(key).get(key)
+                # The file may be ahead of this run, which goes its own way all the same.
+                if ours is None or record.beats(ours):
+                    count += record.solved and not (ours and ours.solved)
                     self.definitions.setdefault(program.name, program)
-                    self._put(record)
+                    self.records[key] = record
+                    if stored is None or record.beats(stored):
+                        self._put(record)
+                        if record.solved and self.lasting:
+                            storage.put_mark(AUTHOR, storage.author)
         return count
 
     def rewrite(self, words: Iterable[Definition], lessons: Mapping[Lesson, Lesson]) -> None:
@@ -101,15 +104,15 @@ class Experience:
             for word in words:
                 self._put_called(word.name)
             storage.put_definitions(words, replace=True)
-            for key, record in list(self.records.items()):
-                if record.lesson in lessons and storage.records(key).get(key) == record:
-                    self._put(record._replace(lesson=lessons[record.lesson]))
+            for record in list(self.records.values()):
+                if record.lesson in lessons:
+                    self._amend(record, record._replace(lesson=lessons[record.lesson]))
 
     def refute(self, record: Record) -> None:
         """A solver has failed a case: nothing is to learn from it, and any other may replace it."""
         if record.solved:
             with self._change():
-                self._put(record._replace(solved=False, size=0))
+                self._amend(record, record._replace(solved=False, size=0))
 
     def weigh(self, choices: Choices, solved: int) -> None:
         """The file keeps the weights of whichever run knew the most solutions."""
@@ -124,8 +127,12 @@ class Experience:
         with self.storage.transaction():
             self.storage.put_mark(name, max(solved, self.storage.marks()[name]))
 
+    def _amend(self, old: Record, new: Record) -> None:
+        self.records[new.key] = new
+        if self.storage.holds(old):
+            self._put(new)
+
     def _put(self, record: Record) -> None:
-        self.records[record.key] = record
         self._put_called(f"{record.program} {record.lesson.body}")
         self.storage.put_record(record)
         if self.lasting and record.is_generated:

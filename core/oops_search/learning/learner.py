@@ -53,7 +53,7 @@ class Learner:
                     for word in starter.words:
                         experience.definitions.setdefault(word.name, word)
         self.solved = sum(1 for _ in experience.solved())
-        self._shelver = Shelver(experience, learning, 200 if thorough else 5)
+        self.shelver = Shelver(experience, learning, 200 if thorough else 5)
         self._guides = cache(self._guide)
         self._waiting: list[tuple[Record, Definition]] = []
         self._committed = -COMMIT_SECONDS
@@ -180,6 +180,9 @@ class Learner:
         if self.learning.weights:
             experience.weigh(merged(choices), self.solved)
         experience.mark(FITTED, self.solved)
+        self.forget_guides()
+
+    def forget_guides(self) -> None:
         self._guides.cache_clear()
 
     def _guide(
@@ -189,7 +192,7 @@ class Learner:
         dropped: frozenset[str],
         share: float,
     ) -> Guide | None:
-        library = self._shelver.library(Reach(self.experience, language, dropped))
+        library = self.shelver.library(Reach(self.experience, language, dropped))
         choices = merged([self.experience.choices, *self.starting])
         bias = None
         if self.learning.weights and choices:

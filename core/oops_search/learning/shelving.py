@@ -38,7 +38,7 @@ class Shelver:
         self.learning = learning
         self.cached = cached
         self.values: dict[str, Ints] = {}
-        self._extended: set[str] = set()
+        self.extended: set[str] = set()
 
     def library(self, reach: Reach) -> Library:
         experience = self.experience
@@ -65,10 +65,10 @@ class Shelver:
             program = self.experience.definitions[name]
             if (
                 count >= OFTEN
-                and name not in self._extended
+                and name not in self.extended
                 and program.takes == program.gives == (INT,)
             ):
-                self._extended.add(name)
+                self.extended.add(name)
                 # A program with effects has no Python, and no values to remember.
                 if self.experience.dictionary(program.language).is_formula(program):
                     with suppress(InputError):

@@ -1,45 +1,18 @@
-"""The experience file. Each change is one transaction, so runs can share it and can be killed."""
+"""The solutions, words and weights in an experience file."""
 
-import sqlite3
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from oops_search.errors import InputError
+from oops_search.database import Database
 from oops_search.learning.records import Lesson, Record
 from oops_search.machine.words import Definition, parse_type
 from oops_search.search.bias import Choice, Choices
 from oops_search.search.settings import Cost
 
-FORMAT = 1
-APPLICATION = int.from_bytes(b"OOPS")
-CHECKSUM = "checksum of choices"
-PATIENCE = 60
-"""Seconds to wait for another run's transaction."""
+CHECKSUM, AUTHOR = "checksum of choices", "author"
 
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE needs (
-    kind TEXT, name TEXT, plugin TEXT, version TEXT, PRIMARY KEY (kind, name));
-CREATE TABLE meanings (
-    language TEXT, token TEXT, digest TEXT, PRIMARY KEY (language, token));
-CREATE TABLE programs (
-    name TEXT PRIMARY KEY, language TEXT, type TEXT, body TEXT, checksum INTEGER);
-CREATE TABLE solutions (
-    key TEXT PRIMARY KEY, name TEXT, examples TEXT, offset INTEGER, size INTEGER, solved INTEGER,
-    program TEXT REFERENCES programs, code TEXT, bits REAL, work INTEGER,
-    domain TEXT, language TEXT, lesson TEXT, lesson_type TEXT, offers TEXT,
-    candidates INTEGER, steps INTEGER, seconds REAL, checksum INTEGER);
-CREATE TABLE menus (id INTEGER PRIMARY KEY, tokens TEXT);
-CREATE TABLE choices (
-    domain TEXT, situation TEXT, history TEXT, menu INTEGER REFERENCES menus, token TEXT,
-    count REAL CHECK (count > 0));
-CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER)
-"""
 _COLUMNS = (
     "key, name, examples, offset, size, solved, program, code, bits, work, "
     "domain, language, lesson, lesson_type, offers, candidates, steps, seconds, checksum"
@@ -59,35 +32,9 @@ class Need(NamedTuple):
     version: str
 
 
-class Storage:
-    """Without a path, it lasts for one run. Unless it is to be `written`, the file must exist."""
-
-    def __init__(self, path: str | Path | None, written: bool = True) -> None:
-        self.title = "the experience" if path is None else str(path)
-        self.path = None if path is None else Path(path).absolute()
-        if self.path and not (written or self.path.exists()):
-            raise InputError(f"{path}: there is no such file")
-        with self._explained():
-            self.db = sqlite3.connect(self.path or ":memory:", PATIENCE, isolation_level=None)
-        try:
-            with self.transaction(written):
-                self._open(written)
-        except BaseException:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        self.db.close()
-
-    @contextmanager
-    def transaction(self, written: bool = True) -> Iterator[None]:
-        """All that is read inside is of one moment, and all or none of what is written stays."""
-        with self._explained(), self.db:
-            self.db.execute("BEGIN IMMEDIATE" if written else "BEGIN")
-            yield
-
-    def damaged(self, cause: object) -> InputError:
-        return InputError(f"{self.title} is damaged: {cause}")
+class Storage(Database):
+    author = 0
+    """Stands for this run in the mark of who has added the latest solution."""
 
     def definitions(self) -> dict[str, Definition]:
         return {
@@ -99,6 +46,11 @@ class Storage:
         """All of them, oldest first, or the one with a key."""
         rows = self._checked("solutions", *(("WHERE key = ?", key) if key else ()))
         return {r[0]: Record._make((*r[1:10], Lesson(*r[10:15]), Cost(*r[15:]))) for r in rows}
+
+    def holds(self, record: Record) -> bool:
+        """Whether it is stored, whatever it has cost."""
+        stored = self.records(record.key).get(record.key)
+        return stored is not None and stored._replace(cost=record.cost) == record
 
     def choices(self) -> Choices:
         menus = dict(self.db.execute("SELECT * FROM menus"))
@@ -115,7 +67,7 @@ class Storage:
         return {row[:2]: row[2] for row in self.db.execute("SELECT * FROM meanings")}
 
     def marks(self) -> Counter[str]:
-        """How many problems were solved when each kind of learning was last done; the CHECKSUM."""
+        """How many problems were solved when each kind of learning was last done, and so on."""
         return Counter(dict(self.db.execute("SELECT * FROM marks")))
 
     def put_definitions(self, definitions: Iterable[Definition], replace: bool = False) -> None:
@@ -150,20 +102,8 @@ class Storage:
         self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
 
     def _open(self, written: bool) -> None:
-        def ask(question: str) -> Any:
-            return self.db.execute(question).fetchone()[0]
-
-        if written and not (self.path and self.path.stat().st_size):
-            for statement in SCHEMA.split(";"):
-                self.db.execute(statement)
-        if ask("PRAGMA application_id") != APPLICATION:
-            raise InputError(f"{self.title} is not an experience file")
-        if (version := ask("PRAGMA user_version")) > FORMAT:
-            raise InputError(
-                f"{self.title} has the newer format {version}, and this version of oops-search "
-                f"reads {FORMAT}; upgrade to open it"
-            )
-        if (verdict := ask("PRAGMA quick_check(1)")) != "ok":
+        super()._open(written)
+        if (verdict := self.ask("PRAGMA quick_check(1)")) != "ok":
             raise self.damaged(verdict.splitlines()[-1])
 
     def _checked(self, table: str, where: str = "", *values: str) -> Iterator[tuple[Any, ...]]:
@@ -172,18 +112,6 @@ class Storage:
             if _crc(content := row[:-1]) != row[-1]:
                 raise self.damaged(f"one of its {table} does not match its checksum")
             yield content
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-            if code == sqlite3.SQLITE_NOTADB:
-                raise InputError(f"{self.title} is not an experience file") from None
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
-                raise self.damaged(" ".join(str(error).split())[:100]) from None
-            raise InputError(f"{self.title}: {error}") from None
 
 
 def _checksum(choices: Choices) -> int:

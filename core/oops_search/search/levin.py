@@ -1,48 +1,66 @@
 """Levin search: doubling phases, each shared out among threads and reported in one fixed order."""
 
-import heapq
 import math
+import signal
 import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from threading import Condition, Lock
+from contextlib import ExitStack, closing, contextmanager
+from threading import current_thread, main_thread
 from time import perf_counter
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
+from oops_search.errors import ClusterError, InputError
 from oops_search.kernel.memory import Memory
 from oops_search.results import Progress
+from oops_search.search.agenda import Agenda
 from oops_search.search.alphabet import Alphabet
+from oops_search.search.checkpoint import MILESTONE, Checkpoint
 from oops_search.search.engine import Engine
 from oops_search.search.loader import Loader
-from oops_search.search.settings import Cost, Effort, Settings
-from oops_search.search.tree import Candidate, Finished, Route, Slice, Tree
+from oops_search.search.settings import Cost, Effort, Prior, Settings
+from oops_search.search.tree import Candidate, Finished, Tree
+
+if TYPE_CHECKING:
+    from oops_search.search.cluster.client import Cluster
 
 T = TypeVar("T")
 
 LONG_QUOTA = 4_000_000
 SHORT_QUOTA = 100_000
 """Steps between returns from the kernel: many as a rule, and few when other threads lack work."""
-BACKLOG = 1000
-"""Threads wait while so many candidates have not been collected."""
 HEARTBEAT = 0.1
 SWITCH_INTERVAL = 0.0005
 """A thread needs the GIL after each candidate, and would wait 5 ms for one that is checking."""
 LAST_PHASE = 1000
 """T doubles so many times, which ends the search of a language that has only so many programs."""
+LONG_RUN = 60
+"""A run that stops short after so many seconds is kept, even if it was given no file."""
 
 
 class TimeUp(Exception):
     """The time limit has passed."""
 
 
+def _connect(scheduler: Any) -> "Cluster":
+    try:
+        from oops_search.search.cluster.client import Cluster
+    except ImportError as error:
+        raise InputError(f'a cluster needs Dask: pip install ".[cluster]" ({error})') from None
+    return Cluster(scheduler)
+
+
 class Workers:
-    """The threads, clock and counters of one run. Progress is reported several times a second."""
+    """The threads or cluster of one run, with its clock, its counters and its checkpoint.
+
+    Progress is reported several times a second.
+    """
 
     def __init__(
         self, settings: Settings, on_progress: Callable[[Progress], None] = lambda progress: None
     ) -> None:
+        self.settings = settings
         self.jobs = settings.jobs
         self.shortcuts = settings.shortcuts
         self.on_progress = on_progress
@@ -59,19 +77,69 @@ class Workers:
         # One more, for a replay while a phase holds the others.
         self._pool = ThreadPoolExecutor(settings.jobs + 1, "oops")
         self._workspaces: WeakKeyDictionary[Tree, list[Memory]] = WeakKeyDictionary()
+        self._cluster: Cluster | None = None
+        self.checkpoint = Checkpoint(settings)
+        self.stopped = False
+        """Whether the run has been cut short, so that there is something to continue."""
+        self.long_run: float = LONG_RUN
+        self._held: float | None = None
+        self._held_until: float | None = None
+        self._patience = max(settings.time, LONG_RUN)
 
     def __enter__(self) -> Self:
-        self._interval = sys.getswitchinterval()
-        sys.setswitchinterval(min(self._interval, SWITCH_INTERVAL))
+        with ExitStack() as stack:
+            stack.callback(self._pool.shutdown)
+            stack.callback(self.checkpoint.close)
+            if self.settings.cluster is not None:
+                with self.paused():
+                    self._cluster = stack.enter_context(closing(_connect(self.settings.cluster)))
+            stack.callback(sys.setswitchinterval, interval := sys.getswitchinterval())
+            sys.setswitchinterval(min(interval, SWITCH_INTERVAL))
+            # Callers make a result of Ctrl-C, wherever it strikes, so it has to be overheard.
+            usual = signal.getsignal(signal.SIGINT)
+            if callable(usual) and current_thread() is main_thread():
+                signal.signal(signal.SIGINT, lambda *event: self._interrupt(usual, *event))
+                stack.callback(signal.signal, signal.SIGINT, usual)
+            self._exit = stack.pop_all()
         return self
 
-    def __exit__(self, *failure: object) -> None:
-        sys.setswitchinterval(self._interval)
-        self._pool.shutdown()
+    def __exit__(self, kind: object, failure: BaseException | None, trace: object) -> None:
+        with self._exit:
+            if self.stopped or failure:
+                lost = isinstance(failure, ClusterError)
+                self.checkpoint.leave(lost or self.seconds > self.long_run)
+            else:
+                self.checkpoint.finish()
+                if self.checkpoint.owed:
+                    self.checkpoint.leave(self.seconds > self.long_run)
+
+    def _interrupt(self, handler: Callable[..., object], *event: object) -> None:
+        self.stopped = True
+        handler(*event)
+
+    def resume(
+        self, command: str, task: object, engines: Iterable[Engine], priors: Iterable[Prior] = ()
+    ) -> None:
+        """Name the run, before its first phase. The `repr` of the task must tell it from others.
+
+        A run without a name resumes too, but cannot say what has changed when it does not.
+        """
+        settings, engines = self.settings, [*engines]
+
+        def describe() -> dict[str, object]:
+            return {
+                "task": task,
+                "language": ([(e.language.key, *e.language.numbers) for e in engines], [*priors]),
+                "plugin code": [engine.essence for engine in engines],
+                "options": (settings.shortcuts, settings.learning, settings.fresh),
+            }
+
+        self.checkpoint.name(command, describe)
+        self._catch_up(bool(self.checkpoint.earlier - {MILESTONE}))
 
     @property
     def seconds(self) -> float:
-        return perf_counter() - self._started
+        return perf_counter() - self._started if self._held is None else self._held
 
     @property
     def cost(self) -> Cost:
@@ -108,14 +176,25 @@ class Workers:
                 Alphabet(loader).redundant(self.shortcuts.equal)
 
     def check(self) -> None:
-        """Report progress, and raise `TimeUp` if it is."""
+        """Report progress, save it if that is due, and raise `TimeUp` if it is."""
         seconds, effort = self.seconds, self.effort
         if seconds >= self._reported + HEARTBEAT / 2:
             self._reported = seconds
-            self.on_progress(
-                Progress(self.task, self._phase, seconds, effort.candidates, effort.steps)
-            )
+            try:
+                self.on_progress(
+                    Progress(self.task, self._phase, seconds, effort.candidates, effort.steps)
+                )
+            except BaseException:
+                self.stopped = True
+                raise
+        if self._held_until and perf_counter() > self._held_until:
+            self._catch_up(False)
+        self.checkpoint.tick()
         if seconds >= self._deadline:
+            if seconds >= self.settings.time:
+                self.stopped = True
+            else:
+                self.checkpoint.owe()
             raise TimeUp
 
     def _wait(self) -> float:
@@ -147,29 +226,55 @@ class Workers:
             yield 2.0**k
 
     def phase(self, tree: Tree, phase: float) -> Generator[Candidate, None, None]:
-        """The candidates of one phase, in the same order for any number of threads.
+        """The candidates of one phase, in the same order for any number of threads or workers.
 
         Close the iterator to abandon the phase.
         """
         self.load(tree.engine)
+        if self._cluster:
+            self._cluster.enlist(tree.engine, self.check, self.paused)
         self._phase = phase
         self.check()
+        with ExitStack() as stack:
+            recording, cluster = None, None
+            if not tree.is_brief(phase):
+                recording = stack.enter_context(self.checkpoint.recording(tree, phase, self.effort))
+                cluster = self._cluster
+                self._catch_up(recording.resumed)
+            agenda = recording.agenda if recording else Agenda(self.effort)
+            search = cluster.searching if cluster else self._searching
+            attend = None if agenda.closed else stack.enter_context(search(tree, phase, agenda))
+            while not agenda.is_over():
+                if recording and not agenda.ready:
+                    self._catch_up(False)
+                if candidate := agenda.first(self._wait()):
+                    yield candidate
+                    if recording:
+                        self.checkpoint.consume(recording, candidate)
+                    agenda.consume()
+                if attend:
+                    attend(candidate is not None)
+        tree.finished = Finished(phase, agenda.candidates, agenda.steps)
+
+    @contextmanager
+    def _searching(self, tree: Tree, phase: float, agenda: Agenda) -> Iterator[None]:
+        """Have the threads work on an agenda."""
         if tree not in self._workspaces:
             self._workspaces[tree] = [tree.workspace() for _ in range(self.jobs)]
-        memories, agenda = self._workspaces[tree], _Agenda(self.jobs, self.effort)
+        memories = self._workspaces[tree]
 
         def work(memory: Memory) -> None:
             try:
-                while job := agenda.take():
-                    agenda.finish(job[0], tree.explore(memory, phase, *job))
+                while routes := agenda.take():
+                    quota = SHORT_QUOTA if len(agenda.waiting) < self.jobs - 1 else LONG_QUOTA
+                    agenda.finish(routes, tree.explore(memory, phase, routes[0], quota))
             finally:
                 agenda.close()
 
         futures: list[Future[None]] = []
         try:
             futures += (self._pool.submit(work, memory) for memory in memories)
-            while (ready := agenda.collect(self._wait())) is not None:
-                yield from ready
+            yield
         finally:
             agenda.close()
             for memory in memories:
@@ -179,65 +284,10 @@ class Workers:
                 memory.stop(False)
         for future in futures:
             future.result()
-        tree.finished = Finished(phase, agenda.candidates)
 
-
-class _Agenda:
-    """The subtrees of a phase that are not finished. The earliest is always handed out first."""
-
-    def __init__(self, jobs: int, effort: Effort) -> None:
-        self.jobs = jobs
-        self.effort = effort
-        self.waiting: list[Route] = [()]
-        self.running: set[Route] = set()
-        self.found: list[Candidate] = []
-        self.ready: list[Candidate] = []
-        self.candidates = 0
-        self.closed = False
-        lock = Lock()
-        self.work, self.news = Condition(lock), Condition(lock)
-
-    def take(self) -> tuple[Route, int] | None:
-        with self.work:
-            self.work.wait_for(lambda: self.closed or (self.waiting and len(self.ready) < BACKLOG))
-            if self.closed:
-                return None
-            route = heapq.heappop(self.waiting)
-            self.running.add(route)
-            hungry = len(self.waiting) < self.jobs - 1
-            return route, SHORT_QUOTA if hungry else LONG_QUOTA
-
-    def finish(self, route: Route, result: Slice) -> None:
-        with self.work:
-            for name, amount in result.counts.items():
-                setattr(self.effort, name, getattr(self.effort, name) + amount)
-            self.candidates += result.counts["candidates"]
-            if self.closed:
-                return
-            self.running.remove(route)
-            for subtree in result.rest:
-                heapq.heappush(self.waiting, subtree)
-            if result.found:
-                heapq.heappush(self.found, result.found)
-            front = min([*self.running, *self.waiting[:1]], default=None)
-            while self.found and (front is None or self.found[0].route < front):
-                self.ready.append(heapq.heappop(self.found))
-            self.closed = front is None
-            self.work.notify_all()
-            if self.ready or self.closed:
-                self.news.notify()
-
-    def collect(self, timeout: float) -> list[Candidate] | None:
-        """The candidates that nothing can precede any more, or None when the phase is over."""
-        with self.news:
-            self.news.wait_for(lambda: self.ready or self.closed, timeout)
-            ready, self.ready = self.ready, []
-            if len(ready) >= BACKLOG:
-                self.work.notify_all()
-            return ready if ready or not self.closed else None
-
-    def close(self) -> None:
-        with self.work:
-            self.closed = True
-            self.work.notify_all()
-            self.news.notify()
+    def _catch_up(self, behind: bool) -> None:
+        """The clock stands still, once, while the run goes over what an earlier one has done."""
+        if behind and self._held_until is None:
+            self._held, self._held_until = self.seconds, perf_counter() + self._patience
+        elif not behind and self._held is not None:
+            self._started, self._held = perf_counter() - self._held, None

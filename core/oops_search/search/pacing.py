@@ -19,7 +19,7 @@ def paced(guided: Tree, plain: Tree | None, phase: float) -> float:
     guide = guided.loader.guide
     if not (guide and guide.paced and guided.finished):
         return phase
-    last, count = guided.finished
+    last, count, _ = guided.finished
     # It may try as many candidates as the plain tree would with the same T.
     rate = plain.finished.candidates / plain.finished.phase if plain and plain.finished else 0
     allowed = FREE_CANDIDATES + rate * phase

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import define, evolve, field, frozen
 
@@ -12,6 +12,9 @@ from oops_search.debugging import debugging
 from oops_search.durations import seconds
 from oops_search.errors import InputError
 from oops_search.machine.language import Language
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 MAX_WEIGHT = 10**6
 MAX_JOBS = 512
@@ -122,6 +125,8 @@ class Settings:
     """A file that is read if it exists, and kept up to date."""
     fresh: bool = False
     """Leave out the starter experience."""
+    cluster: "str | Client | None" = None
+    """A Dask scheduler's address, or a client. Its workers search in place of the threads."""
 
     def for_one_problem(self, time: float | str | None = None) -> "Settings":
         """The same with this time limit, or else with its own, or else with 30 seconds."""

@@ -163,6 +163,16 @@ class Targets:
                 self._nodes[node, 0] -= 1
                 node = self._parents.item(node)
 
+    def retire_all(self, rows: Ints) -> None:
+        """The same for many different rows, much sooner."""
+        rows = rows[self.wanted[rows]]
+        self.wanted[rows] = False
+        nodes = self.homes[rows]
+        np.subtract.at(self._nodes[:, 1], nodes, 1)
+        while len(nodes := nodes[nodes != 0]):
+            np.subtract.at(self._nodes[:, 0], nodes, 1)
+            nodes = self._parents[nodes]
+
     def _find_units(self) -> None:
         starts, lengths, bases, units = self.rows.T
         flat = np.arange(len(starts))

@@ -1,5 +1,6 @@
 """The tree of programs for one set of cases, searched a subtree at a time."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,8 +8,8 @@ import numpy as np
 from attrs import field, frozen
 
 from oops_search.examples.model import numbers_in
-from oops_search.kernel.layout import SNAPSHOTS
-from oops_search.kernel.memory import Memory
+from oops_search.kernel.layout import BLOCKS, SNAPSHOTS, TRAIL_START
+from oops_search.kernel.memory import Memory, Words
 from oops_search.machine.interpreter import SOLVED
 from oops_search.machine.language import Program
 from oops_search.machine.machine import MAX_GROWTH, Case
@@ -16,9 +17,13 @@ from oops_search.machine.parts import Code, Journal
 from oops_search.machine.state import fields_of
 from oops_search.machine.values import ARENA_CELLS
 from oops_search.search import typed, weighted
+from oops_search.search.engine import Compiled, Engine
 from oops_search.search.explorer import FOUND, Budget, Cases, Counters, Explorer, Growth
 from oops_search.search.loader import Loader
 from oops_search.search.settings import Shortcuts
+
+BRIEF_STEPS = 2**22
+"""A hundredth of a second, or a few."""
 
 Route = tuple[int, ...]
 """A prefix, by each token's rank among its siblings. Routes sort in the order of the search.
@@ -41,9 +46,9 @@ class Candidate:
 
 @frozen
 class Slice:
-    """What came of a spell of work on a subtree."""
+    """What came of a spell of work on some subtrees."""
 
-    found: Candidate | None
+    found: list[Candidate]
     rest: list[Route]
     counts: dict[str, int]
 
@@ -51,6 +56,7 @@ class Slice:
 class Finished(NamedTuple):
     phase: float
     candidates: int
+    steps: int
 
 
 def fits(case: Case) -> bool:
@@ -59,40 +65,35 @@ def fits(case: Case) -> bool:
     return len(cells) <= ARENA_CELLS // 2 and all(abs(cell) < 2**63 for cell in cells)
 
 
-class Tree:
-    """The programs that begin with a loader's code, from its start to the end of its store.
+def image_of(memory: Memory) -> tuple[Words, Words]:
+    """Its words and the start of its blocks, without the addresses that tie it to this process."""
+    words = memory.words.copy()
+    words[[BLOCKS, TRAIL_START, *(place.home for place in memory.tables)]] = 0
+    return words, memory.blocks[:, : memory.written].copy()
 
-    The first `decisive` cases must be solved within 64 bits. A program that fails is reported too
-    if it solves the first `bar` cases, or writes in the journal, which has room for `journal`
-    entries.
-    """
 
-    def __init__(
-        self,
-        loader: Loader,
-        cases: Sequence[Case],
-        shortcuts: Shortcuts,
-        decisive: int = 1,
-        journal: int = 0,
-    ) -> None:
-        assert loader.engine.take_turns != shortcuts.one_case
-        self.loader, self.engine, self.signature = loader, loader.engine, cases[0].signature
-        self.finished: Finished | None = None
-        """The latest phase that was searched to its end."""
-        self.free = loader.store.free
-        self.startup = shortcuts.startup
-        self.bar = len(cases)
-        self._journal = journal
-        memory = self.engine.memory([loader.load(case) for case in cases])
-        if self.engine.language.typed:
-            self._root = typed.configure(memory, loader, cases[0].signature, shortcuts)
-        else:
-            self._root = weighted.configure(memory, loader, shortcuts)
-        memory[Budget].startup = shortcuts.startup
-        memory[Cases].decisive = decisive
-        memory[Explorer].room = MAX_GROWTH
+class Outline(NamedTuple):
+    """What a search of subtrees needs besides its kernel and its memory."""
+
+    root: float
+    """The probability to start from."""
+    free: int
+    bar: int
+    children: int
+    journal: int
+
+
+class Trunk:
+    """As much of a tree as it takes to search its subtrees, on any machine."""
+
+    def __init__(self, engine: Compiled, memory: Memory, outline: Outline) -> None:
+        self.engine = engine
         self.memory = memory
-        self._children = SNAPSHOTS * (len(loader.weights) + len(loader.library.definitions))
+        self._root, self.free, self.bar, self._children, self._journal = outline
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self._root, self.free, self.bar, self._children, self._journal)
 
     def workspace(self) -> Memory:
         """Memory for one thread."""
@@ -121,8 +122,60 @@ class Tree:
                 rest.append((*here, cursor - start))
             here = (*here, cursor - start - 1)
         if reason != FOUND:
-            return Slice(None, rest, counts)
+            return Slice([], rest, counts)
         tokens = tuple(memory[Code].tokens[self.free : explorer.last + 1].tolist())
         failed = None if explorer.outcome == SOLVED else explorer.passed
         journal = tuple(memory[Journal].entries[: explorer.noted].tolist())
-        return Slice(Candidate(here, tokens, explorer.probability, failed, journal), rest, counts)
+        return Slice([Candidate(here, tokens, explorer.probability, failed, journal)], rest, counts)
+
+
+class Tree(Trunk):
+    """The programs that begin with a loader's code, from its start to the end of its store.
+
+    The first `decisive` cases must be solved within 64 bits. A program that fails is reported too
+    if it solves the first `bar` cases, or writes in the journal, which has room for `journal`
+    entries.
+    """
+
+    engine: Engine
+
+    def __init__(
+        self,
+        loader: Loader,
+        cases: Sequence[Case],
+        shortcuts: Shortcuts,
+        decisive: int = 1,
+        journal: int = 0,
+    ) -> None:
+        assert loader.engine.take_turns != shortcuts.one_case
+        self.loader, self.signature, engine = loader, cases[0].signature, loader.engine
+        self.finished: Finished | None = None
+        """The latest phase that was searched to its end."""
+        self.startup = shortcuts.startup
+        memory = engine.memory([loader.load(case) for case in cases])
+        if engine.language.typed:
+            root = typed.configure(memory, loader, cases[0].signature, shortcuts)
+        else:
+            root = weighted.configure(memory, loader, shortcuts)
+        memory[Budget].startup = shortcuts.startup
+        memory[Cases].decisive = decisive
+        memory[Explorer].room = MAX_GROWTH
+        children = SNAPSHOTS * (len(loader.weights) + len(loader.library.definitions))
+        outline = Outline(root, loader.store.free, len(cases), children, journal)
+        super().__init__(engine, memory, outline)
+        self._own = dict(memory.tables)
+
+    def is_brief(self, phase: float) -> bool:
+        """Whether a phase will be over too soon to be worth recording, or sending anywhere."""
+        use = self.finished.steps / self.finished.phase if self.finished else 1
+        return use * phase < BRIEF_STEPS
+
+    def digest(self, whole: bool = True) -> str:
+        """Of all that decides a phase's outcome: `whole`, or less what callers' tables hold."""
+        digest = hashlib.sha256(repr((self.engine.essence, self.outline)).encode())
+        for array in image_of(self.memory):
+            digest.update(array.data)
+        for place, table in sorted(self.memory.tables.items(), key=lambda item: item[0].home):
+            if whole or table is self._own.get(place):
+                digest.update(table.data)
+        return digest.hexdigest()

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from attrs import evolve
 
 from oops_search.examples.model import Examples, Value
 from oops_search.export.writer import parameters_for, to_python
 from oops_search.learning.learner import Learner
+from oops_search.learning.milestones import Milestones
 from oops_search.learning.reach import Reach
 from oops_search.learning.records import Answer, Record, spell_examples
 from oops_search.machine.dictionary import Dictionary
@@ -35,6 +37,15 @@ LEARNING_PHASE = 2**19
 """For each solution, learning takes about as long as a search with this T."""
 
 
+class Round(NamedTuple):
+    """`solved` is the count when it began. The same phase `again` is for the guide alone."""
+
+    phase: float
+    solved: int
+    again: bool = False
+    reach: float = 0.0
+
+
 class Searcher:
     """Holds the engine for some searches in a typed language, and what they have learned.
 
@@ -56,7 +67,26 @@ class Searcher:
         self._begun = workers.cost
         self.reach = 0.0
         """Every program up to this many bits has been tried, unless it is very slow."""
+        self.milestones: Milestones | None = None
         self.exact = registry.verifiers["output"]
+
+    def resume(self, command: str, task: object, keeps_finds: bool = False) -> None:
+        """Name the run; see `Workers.resume`.
+
+        A caller that `keeps_finds` records what it makes of each. When it resumes, it is spared
+        the earlier rounds, and the finds that it has had. Its families must have the same rows.
+        """
+        engine = self.registry.engine(self.language, [], False)
+        self.workers.resume(command, task, [engine], [self.prior])
+        if keeps_finds:
+            self.workers.checkpoint.replays = False
+            with self.workers.paused():
+                self.milestones = Milestones(self.learner, self.workers)
+
+    @property
+    def resumed(self) -> bool:
+        """Whether `rounds` will leave out finds that an earlier run has had."""
+        return bool(self.milestones and self.milestones.state)
 
     def function(self, text: str, arguments: Kinds) -> Function:
         """What a search has written, without its words."""
@@ -89,10 +119,17 @@ class Searcher:
         A phase is one round. If solutions are recorded meanwhile, the learner learns from them, and
         the phase has further rounds for as long as they keep coming.
         """
-        self.reach = 0.0
         strands = [pair for framing in framings for pair in strands_of(framing, self)]
         total, floor = sum(share for share, _ in strands), max(self.shortcuts.startup, 1)
-        learner, guide = self.learner, self.learner.guide(self.language, self.prior)
+        learner, milestones = self.learner, self.milestones
+        start = Round(0, learner.solved)
+        if milestones and milestones.state:
+            start = Round(*milestones.state)
+            with self.workers.paused(), milestones.recalled():
+                guide = learner.guide(self.language, self.prior)
+        else:
+            guide = learner.guide(self.language, self.prior)
+        marked, self.reach = guide, start.reach
 
         def searches(
             phase: float, part: float, guide: Guide | None
@@ -106,20 +143,25 @@ class Searcher:
             }
 
         for phase in self.workers.phases(floor << FIRST_BITS) if strands else ():
-            solved = learner.solved
-            if guide:
-                yield searches(phase, guide.share, guide) | searches(phase, 1 - guide.share, None)
-            else:
-                yield searches(phase, 1, None)
-            self.reach = math.log2(phase / floor)
-            while self._has_news(solved, phase):
-                fruitful, solved = learner.solved >= (1 + FRUITFUL) * solved, learner.solved
+            if phase < start.phase:
+                continue
+            _, solved, again, _ = start if phase == start.phase else Round(0, learner.solved)
+            while True:
+                if milestones:
+                    milestones.mark(Round(phase, solved, again, self.reach), guide is not marked)
+                    marked = guide
+                guided = searches(phase, guide.share, guide) if guide else {}
+                rest = 1 - guide.share if guide else 1
+                yield guided if again else guided | searches(phase, rest, None)
+                self.reach = math.log2(phase / floor)
+                if not self._has_news(solved, phase):
+                    break
+                again, solved = learner.solved >= (1 + FRUITFUL) * solved, learner.solved
                 self.workers.task = "learning"
                 learner.learn(self.workers.check)
                 guide = learner.guide(self.language, self.prior)
-                if not (guide and fruitful):
+                if not (guide and again):
                     break
-                yield searches(phase, guide.share, guide)
 
     def loader(
         self, framing: Framing | Family, guide: Guide | None, constants: Iterable[int] = ()

@@ -76,8 +76,12 @@ def solve(
         Learner(settings, vocabulary.registry) as learner,
         Workers(settings, on_progress) as workers,
     ):
-        solver = Solver(data, Searcher(vocabulary, workers, learner), next, top)
+        searcher = Searcher(vocabulary, workers, learner)
+        searcher.resume("solve", data)
+        solver = Solver(data, searcher, next, top)
         solution = solver.solve()
+        # Time may run out while rivals of a convincing answer are looked for.
+        workers.stopped &= solution.status is not Status.SOLVED or top is not None
         if settings.experience is not None:
             solver.record(_title(examples, data), data, solution.status is Status.SOLVED)
             learner.finish(solution.seconds)

@@ -48,7 +48,9 @@ def make_starter(
         Experience(path, vocabulary.registry) as starter,
         Learner(settings, vocabulary.registry) as learner,
     ):
-        result = Trainer(sequence, learner, Workers(settings, on_progress), lambda _: None).train()
+        workers = Workers(settings, on_progress)
+        workers.long_run = math.inf  # It takes no experience, so it could not be continued.
+        result = Trainer(sequence, learner, workers, lambda _: None).train()
         compress(learner.experience)
         learner.fit()
         starter.rewrite(learner.experience.words, {})

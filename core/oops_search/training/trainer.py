@@ -9,19 +9,22 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from oops_search.learning.learner import Learner
+from oops_search.learning.milestones import Milestones
 from oops_search.machine.language import Language
 from oops_search.plugins.registry import Plugin, Registry
 from oops_search.results import Progress, Result, Status
 from oops_search.search.engine import Engine
 from oops_search.search.levin import TimeUp, Workers
-from oops_search.search.settings import Settings
+from oops_search.search.settings import Learning, Settings
 from oops_search.training.attempts import Attempt, StageResult
 from oops_search.training.oops import Oops
+from oops_search.training.resuming import name_run, restore, result_from, state_of
 from oops_search.training.sequence import ExamplesStage, Stage, TrainingSequence, read_sequence
 
 FIRST_RATION = 2**26
 RATION_GROWTH = 4
 """Stages in no order each get the phases up to a T that starts so, and grows so in each round."""
+NO_LEARNING = Learning(False, False, False)
 
 
 @frozen(kw_only=True)
@@ -67,6 +70,9 @@ class Trainer:
         self.workers = workers
         self.results = [StageResult(name=s.name, language=s.language.name) for s in stages]
         self.searches: dict[Language, Oops] = {}
+        self.waiting = list(range(len(stages)))
+        self.deferred: list[int] = []
+        """The stages that are still to come in this round, and those that come in the next."""
         self.generated = [stage for stage in stages if isinstance(stage, Stage)]
         for stage in self.generated:
             # Any fault is found before time is spent.
@@ -74,12 +80,14 @@ class Trainer:
 
     def train(self) -> TrainingResult:
         with self.workers as workers:
-            for index in self._schedule():
-                try:
+            index = 0
+            try:
+                self._resume()
+                for index in self._schedule():
                     self._attempt(index, self.stages[index])
-                except KeyboardInterrupt:
-                    self.results[index] = evolve(self.results[index], status=Status.INTERRUPTED)
-                    break
+            except KeyboardInterrupt:
+                workers.stopped = True
+                self.results[index] = evolve(self.results[index], status=Status.INTERRUPTED)
             else:
                 self.learner.finish(workers.seconds)
         worst = max((result.status for result in self.results), key=list(Status).index)
@@ -93,17 +101,42 @@ class Trainer:
             shortcuts={name.removeprefix("cut_"): saved for name, saved in effort.items()},
         )
 
+    def _resume(self) -> None:
+        """Go to the start of the stage that an earlier run was stopped in, if there was one."""
+        workers, languages = self.workers, dict.fromkeys(stage.language for stage in self.stages)
+        with workers.paused():
+            name_run(workers, self.stages, self.ordered, [*map(self._engine, languages)])
+            self.milestones = Milestones(self.learner, workers)
+            workers.ration = math.inf if self.ordered else FIRST_RATION
+            if state := self.milestones.rewind():
+                workers.ration, self.waiting, self.deferred, results, searches = state
+                self.results = [*map(result_from, results)]
+                for language, search in zip(languages, searches, strict=True):
+                    if search:
+                        restore(self._new_oops(language), search)
+            else:
+                # A solution must not reach the file before the state that it was found from does.
+                self._mark()
+                workers.checkpoint.save()
+
+    def _mark(self) -> None:
+        languages = dict.fromkeys(stage.language for stage in self.stages)
+        searches = [state_of(self.searches.get(language)) for language in languages]
+        place = self.workers.ration, [*self.waiting], [*self.deferred]
+        self.milestones.mark([*place, [*self.results], searches])
+
     def _schedule(self) -> Iterator[int]:
         """Each stage in turn, and then again each that has had to give way to the others."""
-        workers, waiting = self.workers, list(range(len(self.stages)))
-        workers.ration = math.inf if self.ordered else FIRST_RATION
-        while waiting and workers.ration <= self.last_ration:
-            for index in waiting.copy():
-                workers.rationed = False
-                yield index
-                if not workers.rationed or self.results[index].status is Status.SOLVED:
-                    waiting.remove(index)
-            workers.ration *= RATION_GROWTH
+        workers = self.workers
+        while self.waiting and workers.ration <= self.last_ration:
+            workers.rationed = False
+            yield (index := self.waiting[0])
+            del self.waiting[0]
+            if workers.rationed and self.results[index].status is not Status.SOLVED:
+                self.deferred.append(index)
+            if not self.waiting:
+                self.waiting, self.deferred = self.deferred, []
+                workers.ration *= RATION_GROWTH
 
     def _attempt(self, index: int, stage: Stage | ExamplesStage) -> None:
         workers, before = self.workers, self.results[index]
@@ -112,6 +145,9 @@ class Trainer:
             with suppress(TimeUp):
                 workers.check()
                 self.learner.learn(workers.check)
+                # Otherwise its guides may be older than what it knows, and could not be made again.
+                if self.learner.learning == NO_LEARNING or self.learner.unlearned <= 0:
+                    self._mark()
                 with workers.limited(stage.time - before.seconds):
                     if isinstance(stage, Stage):
                         attempt.work_through(stage, self._oops(stage.language))
@@ -126,11 +162,13 @@ class Trainer:
     def _oops(self, language: Language) -> Oops:
         """Stages in one language share their code, which goes on from the experience's latest."""
         if language not in self.searches or not self.learner.learning.reuse:
-            self.searches[language] = oops = Oops(
-                self._engine(language), self.workers, self.learner
-            )
+            oops = self._new_oops(language)
             if latest := self.learner.recall_problem(None, language):
                 oops.resume(latest)
+        return self.searches[language]
+
+    def _new_oops(self, language: Language) -> Oops:
+        self.searches[language] = Oops(self._engine(language), self.workers, self.learner)
         return self.searches[language]
 
     def _engine(self, language: Language) -> Engine:

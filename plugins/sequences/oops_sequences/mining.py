@@ -1,6 +1,6 @@
 """`mine`: one search, checked against every sequence of a file at once."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -98,10 +98,10 @@ def mine(
 
     with learner, Workers(settings, report) as workers:
         searcher = Searcher(vocabulary, workers, learner, inlined=0)
+        searcher.resume("mine", sequences, keeps_finds=True)
         known = {mined.id: mined for mined in _recall(sequences, searcher)}
-        rest = {name: text for name, text in sequences.items() if name not in known}
         try:
-            for mined in chain(known.values(), _search(rest, searcher)):
+            for mined in chain(known.values(), _search(sequences, known, searcher)):
                 found[mined.id] = evolve(mined, name=titles.get(mined.id))
             interrupted = False
         except (TimeUp, KeyboardInterrupt) as stop:
@@ -124,17 +124,28 @@ def mine(
 def _recall(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[Mined]:
     """Those that the experience has solved, under the same number and with the same terms."""
     experience = searcher.learner.experience
-    for record in experience.solved() if searcher.learner.learning.reuse else ():
+    for record in (
+        experience.solved() if searcher.learner.learning.reuse or searcher.resumed else ()
+    ):
         terms = f"{sequences.get(record.name)},"
         if (record.examples, record.offset) == (terms, 0) and searcher.known.has(record.program):
             program = experience.definitions[record.program].body
             yield Mined(record.name, program, record.bits, searcher)
 
 
-def _search(sequences: Mapping[str, str], searcher: Searcher) -> Iterator[Mined]:
+def _search(
+    sequences: Mapping[str, str], known: Collection[str], searcher: Searcher
+) -> Iterator[Mined]:
     """A sequence may come again, with a faster program."""
+    if len(known) == len(sequences):
+        return
+    # The known ones have rows too, so that a resumed search has the same as the stopped one had.
     seams = seams_of(sequences, searcher.workers.check)
     families = [seam.family(searcher.workers.check) for seam in seams]
+    for seam in seams:
+        seam.leave_out(known)
+    if not any(seam.has_unsolved() for seam in seams):
+        return
     owner = dict[object, Seam](zip(families, seams, strict=True))
     for searches in searcher.rounds(families):
         for search in searches.values():

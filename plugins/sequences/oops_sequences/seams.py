@@ -4,7 +4,7 @@ import logging
 import math
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -114,6 +114,10 @@ class Seam:
         self.solved = np.zeros(len(self.names), bool)
         inputs = [(self.start + i,) for i in range(counts.max())]
         return Family("closed form", self.share, inputs, self.targets, self.wrap)
+
+    def leave_out(self, known: Collection[str]) -> None:
+        self.solved |= [name in known for name in self.names]
+        self.targets.retire_all(np.flatnonzero(self.solved[self.owners]))
 
     def wrap(self, match: Match) -> Iterator[Draft]:
         row = match.hit.row
