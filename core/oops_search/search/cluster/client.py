@@ -110,7 +110,7 @@ class Cluster:
             stale |= consumed
             if stale and (started := perf_counter()) >= due:
                 shift.cargo, stale = self.shipper.cargo(tree, shift.cargo), False
-                due = perf_counter() + max(CENSUS, THRIFT * (perf_counter() - started))
+                due = perf_counter() + max(POLL, THRIFT * (perf_counter() - started))
 
         running = self._start(shift.run())
         try:
@@ -191,6 +191,10 @@ class Cluster:
     async def _prepare(self, crew: Crew, worker: str) -> str | None:
         try:
             return await self.run(worker, remote.prepare, crew.recipe.at(worker))
+        except ClusterError:
+            raise
+        except Exception as error:
+            return f"cannot run oops-search: {type(error).__name__}: {error}"
         finally:
             self._news.set()
 
