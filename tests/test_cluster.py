@@ -183,6 +183,15 @@ def test_workers_that_differ_or_die_and_a_scheduler_that_is_lost(expected, tmp_p
     assert 0 < rest < expected[1]
 
 
+def test_a_worker_without_the_product_is_refused_and_lives(tmp_path):
+    (tmp_path / "oops_search.py").write_text("raise ImportError('not installed')")
+    with Loopback() as cluster:
+        worker = cluster.worker(PYTHONPATH=str(tmp_path))
+        with pytest.raises(InputError, match="cannot run oops-search: not installed"):
+            search(strings(), PHASE, cluster=cluster.address)
+        assert worker.poll() is None
+
+
 def test_an_address_that_is_no_scheduler_is_refused(monkeypatch):
     monkeypatch.setattr("oops_search.search.cluster.client.CONNECT", 0.2)
     with socket.socket() as deaf:

@@ -5,6 +5,7 @@ The coroutines run in the Dask client's event loop.
 
 import asyncio
 import logging
+import pkgutil
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent import futures
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -190,11 +191,13 @@ class Cluster:
 
     async def _prepare(self, crew: Crew, worker: str) -> str | None:
         try:
+            # A worker dies of a task whose function it cannot import, so Python's own goes first.
+            await self.run(worker, pkgutil.resolve_name, f"{remote.__name__}:__name__")
             return await self.run(worker, remote.prepare, crew.recipe.at(worker))
         except ClusterError:
             raise
         except Exception as error:
-            return f"cannot run oops-search: {type(error).__name__}: {error}"
+            return f"cannot run oops-search: {' '.join(str(error).split())}"
         finally:
             self._news.set()
 
