@@ -182,7 +182,7 @@ def test_a_changed_run_says_why_it_cannot_go_on_and_overwrites_nothing(kept, tmp
     before = progress_in(kept.experience)
     assert "differs in its task." in attempt(sizes="51")
     assert "differs in its task." in attempt(10009)
-    assert "differs in its language." in attempt(weights={"add": 1})
+    assert "differs in its language." in attempt(length_penalty=0.9)
     assert "differs in its options." in attempt(settings=evolve(kept, learning=False))
     assert {*before} < {*progress_in(kept.experience)}
     assert "Resuming" in attempt()
