@@ -9,11 +9,10 @@ from attrs import frozen
 from oops_search.search.agenda import Agenda
 from oops_search.search.tree import Candidate, Route, Slice
 
-SECONDS, BRIEFER = 0.15, 16
-"""An errand takes up to so long, times the root of the threads, and so much less if it is to split.
-
-Each costs the scheduler a millisecond or two, so a large cluster needs long ones.
-"""
+LONGEST = 0.15
+"""An errand takes up to so many seconds, times the root of the threads."""
+SHORTEST, PER_THREAD = 0.015, 0.002
+"""And at least so many, or so many for each thread: each takes about that of the scheduler."""
 AGE = 1 / 8
 """An errand lasts at most this part of the phase so far, which bounds the wait at its end."""
 FEWEST, MOST = 3, 64
@@ -64,11 +63,10 @@ class Dealer:
         count = min(int(self.size), math.ceil(waiting / idle))
         if not (routes := self.agenda.take(count, timeout=0)):
             return None
-        longest = SECONDS * math.sqrt(threads)
-        shortest = longest / BRIEFER
+        shortest = max(SHORTEST, PER_THREAD * threads)
         if waiting < idle + 2 * threads:
             return Errand(routes, shortest, min(4 * threads, MAX_PIECES))
-        return Errand(routes, min(max(AGE * age, shortest), longest))
+        return Errand(routes, max(min(AGE * age, LONGEST * math.sqrt(threads)), shortest))
 
     def settle(self, errand: Errand, result: Slice) -> None:
         self.agenda.finish(errand.routes, result)
