@@ -11,6 +11,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
+from oops_search.debugging import debugging
 from oops_search.errors import ClusterError, InputError
 from oops_search.kernel.memory import Memory
 from oops_search.results import Progress
@@ -90,7 +91,7 @@ class Workers:
         with ExitStack() as stack:
             stack.callback(self._pool.shutdown)
             stack.callback(self.checkpoint.close)
-            if self.settings.cluster is not None:
+            if self.settings.cluster is not None and not debugging():
                 with self.paused():
                     self._cluster = stack.enter_context(closing(_connect(self.settings.cluster)))
             stack.callback(sys.setswitchinterval, interval := sys.getswitchinterval())
