@@ -9,7 +9,7 @@ import io
 import pickle
 import sys
 import sysconfig
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -22,7 +22,6 @@ from importlib_metadata import entry_points
 from oops_search.errors import InputError
 from oops_search.kernel.fingerprint import meaning
 from oops_search.kernel.layout import Layout
-from oops_search.machine.state import is_part
 from oops_search.search.engine import Compiled, Engine
 
 PROJECT = "oops_search"
@@ -88,21 +87,26 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return super().reducer_override(value)
         name = value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
         package, module = name.partition(".")[0], sys.modules.get(name)
+        copied = cloudpickle.list_registry_pickle_by_value()
         if package in self.titles:
             self.needed[package] = self.titles[package]
-        elif module and _is_local(module):
-            if name not in cloudpickle.list_registry_pickle_by_value():
-                cloudpickle.register_pickle_by_value(module)
-                self.stack.callback(cloudpickle.unregister_pickle_by_value, module)
-            # Annotations that are strings would mean nothing without their module.
-            if is_part(value):
-                hints = get_type_hints(value)
-                value.__annotations__ = {field: hints[field] for field in value.__annotations__}
-        reduced = super().reducer_override(value)
-        is_named = reduced is NotImplemented and isinstance(value, FunctionType)
-        if is_named and package in self.titles and package != PROJECT:
+        elif module and _is_local(module) and name not in copied:
+            cloudpickle.register_pickle_by_value(module)
+            self.stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        if super().reducer_override(value) is not NotImplemented:
+            _resolve_annotations(value)
+        elif isinstance(value, FunctionType) and package in self.titles and package != PROJECT:
             self.named[value] = self.titles[package]
-        return reduced
+        return super().reducer_override(value)
+
+
+def _resolve_annotations(value: Any) -> None:
+    """Those that are strings would mean nothing apart from their module."""
+    written = getattr(value, "__annotations__", {})
+    if any(isinstance(each, str) for each in written.values()):
+        with suppress(NameError):
+            hints = get_type_hints(value, include_extras=True)
+            value.__annotations__ = {name: hints[name] for name in written}
 
 
 def _is_local(module: ModuleType) -> bool:
