@@ -22,7 +22,12 @@ import sympy
 
 from oops_search import Settings, train
 from oops_symbolic import integrate, prove
-from oops_symbolic.notation import parse
+from oops_symbolic.notation import read
+
+
+def parse(text, variable):
+    reading = read(text, variable)
+    return reading.formula, reading.x
 
 
 def settings(seconds, learning=True):

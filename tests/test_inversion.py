@@ -82,6 +82,7 @@ def test_a_p_with_no_pattern_is_counted_out(p, bounds):
         (bytes, lambda p: p[::-1], b"\xff\x00a", b"a\x00\xff"),
         (bool, lambda p: "yes" if p else "no", "yes", True),
         (list[bool], lambda p: sum(p) == len(p) == 2, True, [True, True]),
+        (float, lambda p: 1e-30 * (p * p - 2), 0, pytest.approx(2**0.5)),
         (float, lambda p: 2 * p + 1, 7.3, pytest.approx(3.15)),
     ],
 )

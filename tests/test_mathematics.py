@@ -7,12 +7,16 @@ from hypothesis import strategies as st
 
 from oops_search import InputError, Settings, show, train
 from oops_symbolic import equation, integrate
-from oops_symbolic.equations.solver import Checker
+from oops_symbolic.equations.checking import Checker
 from oops_symbolic.integration.integrator import confirms
-from oops_symbolic.notation import parse, spell
+from oops_symbolic.notation import read, spell
 from support import assert_refused, oops, oops_json
 
 x = sympy.Symbol("x")
+
+
+def parse(text, equation=False):
+    return read(text, "x", equation).formula
 
 
 @pytest.fixture(autouse=True)
@@ -36,12 +40,15 @@ def without_sympys_answers(monkeypatch):
         ("sinx + xsin(x) + Arctan[x]", "sin(x) + x*sin(x) + atan(x)"),
         ("0.25x − 1e-3", "x/4 - 1/1000"),
         ("3x² · √x / π", "3*x**(5/2)/pi"),
-        ("x^2 dx", "x**2"),
+        ("x^2 + xdx", "x**2 + x"),
+        ("dx/(1 + 𝑥^2)", "1/(1 + x**2)"),
+        ("x*sin2x + xcosx + sqrt3*x + √2 x", "x*sin(2*x) + x*cos(x) + sqrt(3)*x + sqrt(2)*x"),
+        ("x^2e^x + a^2x + E + omega x", "x**2*exp(x) + a**2*x + E + omega*x"),
         ("rate*x + I + lambda", "rate*x + Symbol('I') + Symbol('lambda')"),
     ],
 )
 def test_notation(typed, meant):
-    formula, _ = parse(typed, "x")
+    formula = parse(typed)
     assert formula == sympy.sympify(meant) == sympy.sympify(spell(formula))
 
 
@@ -55,7 +62,16 @@ def test_notation(typed, meant):
         ("sine(x)", "unknown function 'sine'; did you mean 'sin'"),
         ("f(x)", "unknown function"),
         ("sin^-1 x", "asin"),
-        ("abx", r"write \*"),
+        ("x + abx", r"write \*"),
+        ("ratex", r"write \*"),
+        ("e^2x", "exponent in brackets"),
+        ("e^ax", "exponent in brackets"),
+        ("x dt", "--for"),
+        ("x + dx", "factor"),
+        ("lg x", "unknown function"),
+        ("log_2 x", "unclear"),
+        ("Log[2, x]", "column 6"),
+        ("xⁿ", "column 2"),
         ("__import__('os').getcwd()", "column 1"),
         ("x.real", "column 2"),
         ("1/(x - x)", "no value"),
@@ -80,7 +96,7 @@ def test_refusals(typed, cause):
 @given(st.lists(st.sampled_from([*"xae29.+-*/^() ,=%²", "sin", "log", "**", "sqrt"]), max_size=12))
 def test_any_text_is_read_or_refused(pieces):
     try:
-        formula, _ = parse("".join(pieces), "x", equation=True)
+        formula = parse("".join(pieces), equation=len(pieces) % 2)
     except InputError:
         return
     assert isinstance(formula, sympy.Expr)
@@ -101,11 +117,12 @@ def test_any_text_is_read_or_refused(pieces):
         "3^x*x",
         "exp(-x^2)",
         "a*%pi",
+        "exp(x + exp(x) + exp(exp(x)))/1e100",
     ],
 )
 def test_antiderivatives(integrand):
     found = integrate(integrand)
-    error = sympy.sympify(found.expression).diff(x) - parse(integrand, "x")[0]
+    error = sympy.sympify(found.expression).diff(x) - parse(integrand)
     assert found.status == "solved" and not error.has(sympy.Float)
     for point in (0.3, 1.7, -0.4):
         assert abs(error.evalf(30, subs={"x": point, "a": -1.3, "b": 0.7, "n": 2.5})) < 1e-12
@@ -116,12 +133,21 @@ def test_antiderivatives(integrand):
     [
         ("x^2/2", "sqrt(x^2)"),
         ("asin(x/a)", "1/sqrt(a^2 - x^2)"),
-        ("x^2/2 + x/1e20", "x"),
+        ("x^2/2 + x/1e200", "x"),
         ("exp(x)", "1 + x + x^2/2 + x^3/6"),
     ],
 )
 def test_near_misses_are_not_confirmed(answer, integrand):
-    assert not confirms(parse(answer, "x")[0], *parse(integrand, "x"))
+    assert not confirms(parse(answer), parse(integrand), x)
+
+
+def test_an_answer_is_real_where_its_integrand_is():
+    assert sympy.sympify(integrate("1/sqrt(x^2 - 1)").expression).subs(x, 2.0).is_real
+
+
+@pytest.mark.parametrize("text", ["1/x = 0", "(x + 1)/(x + 2) = 1", "exp(x)/x = 0"])
+def test_equations_without_a_root(text):
+    assert equation(text, time=0.3).status == "not_found"
 
 
 def test_what_has_no_closed_form_is_not_found():
@@ -142,6 +168,9 @@ def test_threads_agree_on_an_antiderivative():
         ("a*exp(b*x + c) = y", ["(log(y/a) - c)/b"]),
         ("0.5x + 1.25 = 3", ["7/2"]),
         ("x + 1 = 1", ["0"]),
+        ("ax + b = c + dx", ["(c - b)/(a - d)"]),
+        ("(x + 1)/(x + 2) = 3", ["-5/2"]),
+        ("2x = 1e-40", ["1/(2*10**40)"]),
         ("x^3 = -8", ["-2"]),
         ("x^2 + 1", ["I", "-I"]),
         ("sqrt(x + 2) = x", ["2"]),
@@ -160,11 +189,14 @@ def test_roots(text, roots):
         ("(x^2 - 1)/(x - 1) = 2", "1"),
         ("exp(-x)", "exp(exp(3))"),
         ("x = a", "sqrt(a^2)"),
-        ("x = 1", "1 + 1e-20"),
+        ("x = 1", "1 + 1e-200"),
+        ("x = 6.6e-34", "0"),
+        ("x^2/x = 0", "0"),
+        ("tan(x)*cos(x) = 1", "pi/2"),
     ],
 )
 def test_false_roots_are_not_confirmed(text, root):
-    assert not Checker(*parse(text, "x", equation=True))(parse(root, "x")[0])
+    assert not Checker(read(text, "x", equation=True))(parse(root))
 
 
 def test_algebra_climbs_to_the_quadratic_formula_and_equation_reuses_it(tmp_path):

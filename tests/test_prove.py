@@ -34,7 +34,7 @@ Some words; and (P v Q); ! not a theorem
 (P -> (P v P)); ! *2.07 Add (AB 3->1)
 (P -> (Q -> P)); ! Result of proof
 3; ! 1 step
-
+------------------------------
 ((P -> Q)
  -> (P -> Q))
 ; ! Somebody's law (AB) (CD 7->5)
@@ -121,5 +121,8 @@ def test_the_command_reads_only_statements_and_names(tmp_path):
     code, result = oops_json("prove", tmp_path / "pm.txt")
     found = [(each["name"], each["proof"]) for each in result["proofs"]]
     assert (code, found) == (0, [("*2.07", "1"), ("Somebody's law", "DD211")])
+    (tmp_path / "two.txt").write_text("P -> P; P -> Q\n")
+    with pytest.raises(InputError, match="line 1: put one formula on a line"):
+        prove(tmp_path / "two.txt")
     (tmp_path / "bad.txt").write_text("P -> P\n\n# A comment\nP -> Q\n")
     assert_refused(oops("prove", tmp_path / "bad.txt"), "line 4", "P is true, Q is false")

@@ -1,8 +1,8 @@
 """`invert`: given a machine M and a value x, find p with M(p) = x."""
 
-import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
+from numbers import Real
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,7 +16,8 @@ from oops_search.inverting.trials import Algorithm, Trials, as_input
 from oops_search.learning.learner import Learner
 from oops_search.learning.records import Lesson
 from oops_search.machine.blocks import TOLERANCE
-from oops_search.machine.values import kind_of
+from oops_search.machine.floats import as_float, bits_of
+from oops_search.machine.values import FLOAT, kind_of
 from oops_search.plugins.registry import Plugin
 from oops_search.results import Progress, Result, Status
 from oops_search.search.levin import TimeUp, Workers
@@ -64,6 +65,8 @@ def invert(
     read = as_input(x)
     is_number = isinstance(read, int | float) and abs(read) < 2**63
     gives = kind_of(read) if is_number and read is not None else None
+    if gives and (oracle.returns is float or oracle.shape.kind == FLOAT):
+        gives = FLOAT
     trials = Trials(oracle, gives, cost, within, length, language, plugins)
     if gives:
         assert isinstance(read, int | float)
@@ -96,7 +99,7 @@ def _attempts(
     """The algorithms that succeed, with the cells of their p."""
     for program in _recalled(trials.oracle, learner):
         cells = trials.run(program, x, RETRY_STEPS)
-        if cells is not None and _equal(trials.oracle(cells), x):
+        if cells is not None and _inverts(trials.oracle, cells, x):
             yield Algorithm(program, trials), cells
     inquiry = trials.inquiry(x, learner, workers, DOMAIN)
     for bits in range(1, LAST_BITS):
@@ -106,7 +109,7 @@ def _attempts(
         for phase in (trials.phase(inquiry, bits), trials.constants(bits - LAG, learner, workers)):
             with closing(phase):
                 for trial in phase:
-                    if _equal(trial.value, x):
+                    if _inverts(trials.oracle, trial.cells, x):
                         yield trials.algorithm(trial, learner), trial.cells
 
 
@@ -130,9 +133,19 @@ def _remember(
         learner.state(oracle.name, statement, answer, lesson, data=program, cost=workers.cost)
 
 
+def _inverts(oracle: Oracle, cells: tuple[int, ...], x: Any) -> bool:
+    """A float may be off by rounding, which is far less than a small step in p would make it."""
+    value = oracle(cells)
+    if not (isinstance(value, float) and issubclass(type(x), Real) and abs(x) < 1e308):
+        return _equal(value, x)
+    miss = abs(value - float(x))
+    if not miss or oracle.shape.kind != FLOAT:
+        return miss <= TOLERANCE * abs(float(x))
+    nearby = (bits_of(as_float(cells[0]) * (1 - 1e-5)),)
+    return miss <= TOLERANCE * (abs(float(x)) or 1) and 1e4 * miss < abs(oracle(nearby) - x)
+
+
 def _equal(value: Any, x: Any) -> bool:
-    if isinstance(value, float) and isinstance(x, float):
-        return math.isclose(value, x, rel_tol=TOLERANCE, abs_tol=0 if x else TOLERANCE)
     if isinstance(value, np.ndarray) or isinstance(x, np.ndarray):
         return np.array_equal(value, x)
     if isinstance(value, list | tuple) and isinstance(x, list | tuple):

@@ -254,5 +254,7 @@ def _check(shape: Shape, cost: int, within: range | None, length: int | None) ->
             raise InputError("`within` bounds integers, and is a range such as range(1, 100)")
         if within.start >= shape.within.stop or within.stop <= shape.within.start:
             raise InputError(f"no p of this type is within {within}")
-    if length is not None and not (shape.kind.compound and 0 <= length <= MAX_ITEMS):
+    if length is not None and not (
+        shape.kind.compound and isinstance(length, int) and 0 <= length <= MAX_ITEMS
+    ):
         raise InputError(f"`length` is for a p that has items, and at most {MAX_ITEMS}")

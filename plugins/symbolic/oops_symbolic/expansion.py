@@ -5,7 +5,7 @@ import math
 import sympy
 
 from oops_search import InputError
-from oops_symbolic.notation import Expr
+from oops_symbolic.meanings import Expr
 
 MAX_TERMS = 400
 

@@ -3,58 +3,72 @@
 import builtins
 import keyword
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import sympy
+from attrs import frozen
+from sympy.core.alphabets import greeks
 from sympy.printing.str import StrPrinter
 
 from oops_search import InputError, unknown
-from oops_symbolic.scanning import Scanner, Token
+from oops_symbolic.meanings import WAVES, Expr, as_quotient
+from oops_symbolic.scanning import MAX_CHARACTERS, Scanner, Token
 
-Expr = Any
 MAX_POWER = 100
 MAX_BITS = 4000
 """Of a number's numerator or denominator."""
 
-_TRIGONOMETRIC = [f"{f}{h}" for f in ("sin", "cos", "tan", "cot", "sec", "csc") for h in ("", "h")]
+_TRIGONOMETRIC = [f"{f}{h}" for f in WAVES for h in ("", "h")]
 FUNCTIONS: dict[str, Callable[[Expr], Expr]] = {
-    **{name: getattr(sympy, name) for name in ("sqrt", "cbrt", "exp", "log", *_TRIGONOMETRIC)},
+    **{name: getattr(sympy, name) for name in ("sqrt", "exp", "log", *_TRIGONOMETRIC)},
     **{f"{a}{f}": getattr(sympy, f"a{f}") for f in _TRIGONOMETRIC for a in ("a", "arc")},
     **{f"log{base}": partial(lambda b, x: sympy.log(x, b), base) for base in (2, 10)},
+    "cbrt": lambda x: -sympy.cbrt(-x) if x.is_negative else sympy.cbrt(x),
     "ln": sympy.log,
     "abs": sympy.Abs,
 }
 _CONSTANTS = {"%e": sympy.E, "%pi": sympy.pi, "pi": sympy.pi, "π": sympy.pi, "%i": sympy.I}
-_WORDS = ("mu", "nu", "xi", "pi", "ln")
+_LETTER = "A-Za-zΑ-Ωα-ορ-ω"
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<raised>⁻?[⁰¹²³⁴-⁹]+)"
-    r"|(?P<name>[π√]|%?[^\W\d_⁰¹²³⁴-⁹](?:(?![⁰¹²³⁴-⁹])\w)*)|(?P<power>\^|\*\*)|(?P<times>[*×·⋅])"
+    rf"|(?P<name>[π√]|%?[{_LETTER}][{_LETTER}0-9_]*)|(?P<power>\^|\*\*)|(?P<times>[*×·⋅])"
     r"|(?P<over>[/÷])|(?P<plus>\+)|(?P<minus>[-−–])|(?P<open>[(\[{])|(?P<close>[)\]}])"
     r"|(?P<equals>==?)|(?P<comma>,)"
 )
+_FUNCTION = "|".join(sorted(FUNCTIONS, key=len, reverse=True))
+_DIFFERENTIAL = sympy.Dummy()
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
 
-def parse(text: str, variable: str, equation: bool = False) -> tuple[Expr, Expr]:
-    """The formula, or the left side of an equation less its right side; and the variable."""
+@frozen
+class Reading:
+    """`divisors` must not be 0. SymPy may have cancelled them from the `formula`."""
+
+    formula: Expr
+    x: Expr
+    divisors: tuple[Expr, ...]
+
+
+def read(text: str, variable: str, equation: bool = False) -> Reading:
+    """An integrand, or the left side of an equation less its right side."""
     if not variable.isidentifier() or variable in FUNCTIONS or variable in _CONSTANTS:
         raise InputError(f"{variable!r} cannot be the name of a variable")
-    parser = _Parser(text, variable)
+    parser = _Parser(text, variable, equation)
     scanner, formula = parser.scanner, parser.sum()
     if equation and scanner.accept("equals"):
         formula -= parser.sum()
     scanner.expect("", "an operator")
     if formula.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo):
         raise InputError("the formula has no value, as when it divides by 0")
+    if formula.has(_DIFFERENTIAL) and (formula := formula / _DIFFERENTIAL).has(_DIFFERENTIAL):
+        raise InputError(f"d{variable} must be a factor of the whole integrand, or be left out")
     x = sympy.Symbol(variable)
     if not formula.has(x) and len(variable) == 1:
-        for name in (each.name for each in formula.free_symbols if variable in each.name):
-            raise InputError(
-                f"{name!r} is read as one symbol; write * in a product with {variable}"
-            )
-    return formula, x
+        for name in sorted(each.name for each in formula.free_symbols if variable in each.name):
+            raise InputError(f"{name!r} is read as one symbol; write * in a product with {x}")
+    return Reading(formula, x, tuple(parser.divisors))
 
 
 def spell(formula: Expr) -> str:
@@ -72,31 +86,57 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return repr(float(number))
 
 
+def _upright(character: str) -> str:
+    """A typesetter's italic letters are the plain ones."""
+    is_styled = unicodedata.decomposition(character).startswith("<font>")
+    return unicodedata.normalize("NFKC", character) if is_styled else character
+
+
 class _Parser:
-    def __init__(self, text: str, variable: str) -> None:
+    def __init__(self, text: str, variable: str, equation: bool) -> None:
         self.variable = variable
-        self.scanner = scanner = Scanner(
-            re.sub(rf"(?<=[\s)*])\*?d{variable}\s*$", "", text), _TOKEN
-        )
+        self.differential = "" if equation else f"d{variable}"
+        self.divisors: list[Expr] = []
+        self.scanner = scanner = Scanner("".join(map(_upright, text[: MAX_CHARACTERS + 1])), _TOKEN)
         scanner.tokens = tokens = [part for each in scanner.tokens for part in self._split(each)]
-        # Elsewhere e may be an eccentricity, and E an energy. So they are symbols unless they are
-        # raised to something other than a number.
-        raised = (
+        if not equation and len(tokens) > 2 and tokens[-3].kind not in ("plus", "minus", "over"):
+            if (last := tokens[-2]).text == self.differential:
+                del tokens[-2 - (tokens[-3].kind == "times") : -1]
+            elif re.fullmatch("d[a-z]", last.text) and tokens[-3].kind != "times":
+                raise scanner.error(f"the variable is {variable}; name another with --for", last)
+        # Elsewhere e may be an eccentricity, and in an equation E an energy. So they are symbols
+        # unless they are raised to something other than a number.
+        raised = {
             base.text
             for base, power, exponent in zip(tokens, tokens[1:], tokens[2:], strict=False)
             if power.kind == "power" and exponent.kind != "number"
-        )
-        self.constants = _CONSTANTS | dict.fromkeys({*raised} & {"e", "E"} - {variable}, sympy.E)
+        }
+        euler = (raised if equation else {*raised, "E"}) & {"e", "E"} - {variable}
+        self.constants = _CONSTANTS | dict.fromkeys(euler, sympy.E)
+        self.constants[self.differential] = _DIFFERENTIAL
 
     def _split(self, token: Token) -> list[Token]:
-        """`ax` is a product, `sinx` a call and `xsin` both."""
-        name, x = token.text, self.variable
-        if token.kind == "name" and name.isalpha() and name not in (*FUNCTIONS, *_WORDS, x):
-            for first, second in ((name.removesuffix(x), x), (x, name.removeprefix(x))):
-                other = first if second == x else second
-                if first + second == name and (len(other) == len(x) == 1 or other in FUNCTIONS):
-                    later = Token("name", second, token.start + len(first))
-                    return [token._replace(text=first), later]
+        """`ax` is a product, `sin2x` a call and `xcosx` both. A name in doubt is refused."""
+        name, x, dx = token.text, self.variable, self.differential
+        if token.kind != "name" or name.lower() in (*FUNCTIONS, *greeks) or name in (x, dx):
+            return [token]
+        call = re.fullmatch(f"({x})?({_FUNCTION}|pi)([0-9]+)?({x})?({dx})?", name)
+        product = (
+            re.fullmatch(f"(?:([^%])?({x})|({x})([^_0-9]))({dx})?", name) if len(x) == 1 else None
+        )
+        if match := call or product:
+            kinds = {True: "number", False: "name"}
+            pieces = ((piece, match.start(i)) for i, piece in enumerate(match.groups(), 1) if piece)
+            return [Token(kinds[piece.isdigit()], piece, token.start + at) for piece, at in pieces]
+        short = len(x) == 1 and x in name and len(name) == 3 and name.isalpha()
+        if (
+            short
+            or re.match(f"({_FUNCTION})[_0-9]", name)
+            or re.search(f"({_FUNCTION})[0-9]*{x}$", name)
+        ):
+            raise self.scanner.error(
+                f"{name!r} is unclear; write * and brackets, or rename it", token
+            )
         return [token]
 
     def sum(self) -> Expr:
@@ -109,7 +149,8 @@ class _Parser:
         scanner, result = self.scanner, self.signed()
         while True:
             if scanner.accept("over"):
-                result /= self.signed()
+                self.divisors.append(self.signed())
+                result /= self.divisors[-1]
             elif scanner.accept("times") or scanner.next.kind in ("name", "open"):
                 result *= self.signed()
             else:
@@ -129,8 +170,14 @@ class _Parser:
         elif scanner.accept("power"):
             with scanner.nested():
                 exponent = self.signed()
+            last, following = scanner.tokens[scanner.position - 1], scanner.next
+            joined = following[1:] == (self.variable, last.start + len(last.text))
+            is_number = base.is_number or str(base) == "e"
+            if joined and (last.kind == "name" or (last.kind == "number" and is_number)):
+                raise scanner.error("write the exponent in brackets, or * after it")
         else:
             return base
+        self.divisors += [base] if exponent.is_negative else []
         return self._bounded(base, exponent, token)
 
     def _bounded(self, base: Expr, exponent: Expr, token: Token) -> Expr:
@@ -156,7 +203,9 @@ class _Parser:
             return sympy.Rational(token.text)
         if not scanner.accept("name"):
             return self.bracketed()[0]
-        name = {"√": "sqrt"}.get(token.text, token.text)
+        if (name := token.text) == "√":
+            with scanner.nested():
+                return sympy.sqrt(self.atom())
         if name.lower() in FUNCTIONS:
             with scanner.nested():
                 return self.call(name.lower(), token)
@@ -164,7 +213,12 @@ class _Parser:
             return self.constants[name]
         if name.startswith("%"):
             raise scanner.error(str(unknown("constant", name, _CONSTANTS)), token)
-        if scanner.next.kind == "open" and self._is_call(name):
+        is_word = len(name) > 1 and name.isalpha() and name.lower() not in (*greeks, self.variable)
+        if (
+            self._is_call(name)
+            if scanner.next.kind == "open"
+            else is_word and scanner.next.kind in ("name", "number")
+        ):
             raise scanner.error(str(unknown("function", name, FUNCTIONS)), token)
         return sympy.Symbol(name)
 
@@ -194,11 +248,15 @@ class _Parser:
         if not (power.is_Integer and power > 0):
             raise scanner.error("write an inverse like asin(x), and a power like sin(x)^n", token)
         if scanner.next.kind == "open":
-            argument, *base = self.bracketed(2 if name == "log" else 1)
+            argument, *base = self.bracketed(2 if token.text == "log" else 1)
         else:
             argument, base = self.signed(), []
             while scanner.next.kind == "name" and scanner.next.text.lower() not in FUNCTIONS:
                 argument *= self.signed()
         if name == "exp":
             return self._bounded(sympy.E, power * argument, token)
-        return (FUNCTIONS[name](argument) / (sympy.log(*base) if base else 1)) ** power
+        value = FUNCTIONS[name](argument)
+        self.divisors += (
+            [argument] if name.startswith(("log", "ln")) else [sympy.denom(as_quotient(value))]
+        )
+        return (value / (sympy.log(*base) if base else 1)) ** power

@@ -24,10 +24,12 @@ from oops_search import (
 class Formula(Result):
     """`sympy.sympify` reads the `expression`, which is None if there is none."""
 
+    statement: str
+    """The problem as it was read."""
     expression: str | None
 
     def __str__(self) -> str:
-        return self.expression or "nothing was found"
+        return f"{self.expression or 'nothing was found'}\n\nread as  {self.statement}"
 
 
 @define

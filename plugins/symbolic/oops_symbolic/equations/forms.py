@@ -1,6 +1,5 @@
 """An equation as a search sees it: peeled into simpler ones, with its coefficients as arguments."""
 
-import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -13,28 +12,10 @@ from oops_search import Case, InputError, Node
 from oops_symbolic.equations import residuals
 from oops_symbolic.equations.residuals import MAX_LENGTH, OPERATIONS, PARAMETERS, draw
 from oops_symbolic.expansion import expanded
-from oops_symbolic.notation import Expr
+from oops_symbolic.meanings import WAVES, Expr, apply, as_quotient
 
 CASES = 6
-MEANINGS: dict[str, Callable[..., Expr]] = {
-    "1.0": lambda: sympy.S.One,
-    "2.0": lambda: sympy.Integer(2),
-    "3.0": lambda: sympy.Integer(3),
-    "pi": lambda: sympy.pi,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "**": operator.pow,
-    "negate": operator.neg,
-    "sqr": lambda x: x**2,
-}
-"""Of the tokens of `reals` that SymPy has no function of the same name for."""
 _REWRITTEN: dict[object, Callable[[Expr], Expr]] = {
-    sympy.tan: lambda u: sympy.sin(u) / sympy.cos(u),
-    sympy.cot: lambda u: sympy.cos(u) / sympy.sin(u),
-    sympy.sec: lambda u: 1 / sympy.cos(u),
-    sympy.csc: lambda u: 1 / sympy.sin(u),
     sympy.acos: lambda u: sympy.pi / 2 - sympy.asin(u),
     sympy.acot: lambda u: sympy.atan(1 / u),
     sympy.asec: lambda u: sympy.pi / 2 - sympy.asin(1 / u),
@@ -45,8 +26,7 @@ _REWRITTEN: dict[object, Callable[[Expr], Expr]] = {
 def meaning(tree: Node, arguments: Sequence[Expr]) -> Expr:
     if tree.name in "xyzw":
         return arguments["xyzw".index(tree.name)]
-    function = MEANINGS.get(tree.name) or getattr(sympy, tree.name)
-    return function(*(meaning(each, arguments) for each in tree.operands))
+    return apply(tree.name, *(meaning(each, arguments) for each in tree.operands))
 
 
 def peeled(formula: Expr, x: Expr) -> tuple[Expr, Expr, Expr] | None:
@@ -54,7 +34,8 @@ def peeled(formula: Expr, x: Expr) -> tuple[Expr, Expr, Expr] | None:
     t, alone = sympy.Dummy(), formula.as_independent(x, as_Add=True)[1]
     for node in sympy.preorder_traversal(formula):
         for u in (node, *node.args) if node.is_Pow or node.is_Function else ():
-            if u.has(x) and u not in (x, alone) and not (outer := formula.subs(u, t)).has(x):
+            outer = formula.subs(u, t) if u.has(x) and u not in (x, alone) else formula
+            if not outer.has(x) and sympy.count_ops(outer) < sympy.count_ops(formula):
                 return outer, t, u
     return None
 
@@ -87,6 +68,10 @@ class Form:
         own = [constants[i] for i in chosen]
         return Form(text, tuple(each.value for each in own), tuple(each.fixed for each in own))
 
+    @property
+    def has_unknown(self) -> bool:
+        return "x" in self.text.split()
+
     def generic_cases(self) -> list[Case]:
         rng, pairs = Random(0), list(zip(self.arguments, self.fixed, strict=True))
         return self._cases(lambda: [_real(a) if fixed else draw(rng) for a, fixed in pairs])
@@ -118,6 +103,8 @@ def _collected(formula: Expr, x: Expr) -> list[tuple[Expr, Expr]]:
     """The coefficient of each term in x, without denominators, from the highest power down."""
 
     def rewritten(call: Expr) -> Expr:
+        if call.func.__name__ in WAVES:
+            return as_quotient(call)
         if call.func in _REWRITTEN:
             return _REWRITTEN[call.func](*call.args)
         return call.rewrite(sympy.log if call.func.__name__[0] == "a" else sympy.exp, deep=False)

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-import mpmath
-import numpy as np
 import sympy
 
 from oops_search import (
@@ -21,10 +19,11 @@ from oops_search import (
     Settings,
 )
 from oops_symbolic.equations.algebra import LADDER, generic_cases
+from oops_symbolic.equations.checking import Checker
 from oops_symbolic.equations.forms import CASES, Form, meaning, peeled
-from oops_symbolic.equations.residuals import crosses_zero
-from oops_symbolic.notation import Expr, parse, spell
-from oops_symbolic.precise import DIGITS, as_function, is_real, points, precise
+from oops_symbolic.expansion import expanded
+from oops_symbolic.meanings import Expr
+from oops_symbolic.notation import read, spell
 from oops_symbolic.running import Formula, Run, running
 
 DOMAIN, LANGUAGE = "equation", "reals"
@@ -43,19 +42,21 @@ def equation(
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Formula:
     """One root of an equation such as `a*x + b = c`. A formula alone is set to 0."""
-    formula, x = parse(equation, variable, equation=True)
+    reading = read(equation, variable, equation=True)
+    formula, x = reading.formula, reading.x
     if not formula.has(x):
         raise InputError(f"the equation does not depend on {variable}; name another with --for")
+    if not expanded(sympy.together(formula).as_numer_denom()[0]):
+        raise InputError(f"the equation holds for every {variable}")
     root, settings = None, (settings or Settings()).for_one_problem(time)
     with running(DOMAIN, settings, plugins, on_progress) as run:
         with run.until_stopped():
-            root = next(filter(Checker(formula, x), Solver(run).roots(formula, x)), None)
-        answer = None if root is None else spell(root)
+            root = next(filter(Checker(reading), Solver(run).roots(formula, x)), None)
+        answer, statement = None if root is None else spell(root), f"{spell(formula)} = 0"
         if answer:
-            statement, lesson = f"{spell(formula)} = 0", Lesson(DOMAIN, LANGUAGE)
-            cost = run.workers.cost
+            lesson, cost = Lesson(DOMAIN, LANGUAGE), run.workers.cost
             run.learner.state(equation, statement, f"{variable} = {answer}", lesson, cost=cost)
-        return Formula(**run.outcome(bool(answer)), expression=answer)
+        return Formula(**run.outcome(bool(answer)), statement=statement, expression=answer)
 
 
 class Search:
@@ -76,7 +77,7 @@ class Search:
                 for found in islice(finds, 50):
                     dictionary = self.run.learner.experience.dictionary(LANGUAGE)
                     tree = dictionary.write_out(found.formula, solutions=True)
-                    key = str(meaning(tree, self.first).evalf(7, chop=1e-9))
+                    key = str(meaning(tree, self.first).evalf(7))
                     if key not in self.roots:
                         self.roots[key] = tree
                         yield found
@@ -110,6 +111,8 @@ class Solver:
                     self._roots(inner - value, x, bits) if value.is_finite is not False else ()
                 )
             return
+        if not step.has_unknown:
+            return
         if step not in self.searches:
             both = ((step.generic_cases(), True), (step.own_cases(), False))
             self.searches[step] = [(Search(self.run, c), generic) for c, generic in both if c]
@@ -130,39 +133,3 @@ class Solver:
     def _keep(self, text: str, found: Found) -> None:
         learner, work = self.run.learner, len(found.program.split())
         learner.state("form", text, found.program, found.lesson, bits=found.bits, work=work)
-
-
-class Checker:
-    """A root must hold wherever the equation has a real one, and somewhere at least.
-
-    If there are no other symbols, it must be real if any is.
-    """
-
-    def __init__(self, formula: Expr, x: Expr) -> None:
-        self.symbols = symbols = sorted(formula.free_symbols - {x}, key=str)
-        self.residual = precise(formula, [x, *symbols])
-        powers = (each for each in formula.atoms(sympy.Pow) if each.exp.is_negative)
-        self.denominators = [precise(each.base, [x, *symbols]) for each in powers]
-        self.rough = as_function(formula, [x, *symbols], "numpy")
-
-    def __call__(self, root: Expr) -> bool:
-        function, holds = precise(root, self.symbols), False
-        with mpmath.workdps(DIGITS):
-            for point in points(len(self.symbols), 40 if self.symbols else 1):
-                x = function(*point)
-                here = _vanishes(self.residual, x, point)
-                here &= not any(_vanishes(each, x, point) for each in self.denominators)
-                if not (here and (self.symbols or is_real(x))) and self._has_real_root(point):
-                    return False
-                holds |= here
-        return holds
-
-    def _has_real_root(self, point: Sequence[object]) -> bool:
-        given = np.array(point, float)
-        return crosses_zero(lambda xs: np.real_if_close(self.rough(xs, *given)).real)
-
-
-def _vanishes(function: Callable[..., Expr], x: Expr, point: Sequence[Expr]) -> bool:
-    """A value can be tiny without being 0, so it is held against that after a small step."""
-    step = mpmath.mpf(10) ** -10 * (abs(x) or 1)
-    return bool(abs(function(x, *point)) < 1e-20 * abs(function(x + step, *point)))

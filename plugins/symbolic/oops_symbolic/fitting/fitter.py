@@ -10,6 +10,7 @@ import sympy
 from attrs import frozen
 
 from oops_search import (
+    InputError,
     Lesson,
     Measurements,
     Plugin,
@@ -72,6 +73,8 @@ def fit(
 ) -> Fit:
     """The best formula for the last column: of a file, a dict or data frame, or a list of rows."""
     table = read_measurements(data)
+    if 0 < abs(table.values[:, -1]).max() < 1e-100:
+        raise InputError("the outputs are all less than 1e-100 in size; use a smaller unit")
     whole, settings = Data(table.values), (settings or Settings()).for_one_problem(time)
     sample = np.random.default_rng(0).permutation(table.values)[:SAMPLE]
     with running(DOMAIN, settings, plugins, on_progress) as run, np.errstate(all="ignore"):
@@ -90,13 +93,16 @@ def fit(
             for each in _front([constant, *theories], best)
         }
         expression = tradeoff[best].expression
+        *inputs, output = table.names
+        statement = f"{output} from {', '.join(inputs)}, in {whole.n:,} rows"
         if best is not constant and run.learner.experience.lasting:
-            name = Path(data).name if isinstance(data, str | Path) else table.names[-1]
-            _keep(run, name, table, best, expression)
+            name = Path(data).name if isinstance(data, str | Path) else output
+            _keep(run, name, statement, table, best, expression)
         return Fit(
             **run.outcome(best is not constant),
+            statement=statement,
             expression=expression,
-            output=table.names[-1],
+            output=output,
             error=best.error,
             bits=best.bits,
             constant_bits=constant.bits,
@@ -137,7 +143,9 @@ def _front(theories: Sequence[Theory], best: Theory) -> list[Theory]:
     return front
 
 
-def _keep(run: Run, name: str, table: Measurements, best: Theory, expression: str) -> None:
+def _keep(
+    run: Run, name: str, statement: str, table: Measurements, best: Theory, expression: str
+) -> None:
     """With some points for a picture: against the input if there is one, else the formula."""
     some = table.values[:: len(table.values) // 200 + 1]
     fitted, single = values(best.formula, some.T[:-1]), len(table.names) == 2
@@ -146,7 +154,7 @@ def _keep(run: Run, name: str, table: Measurements, best: Theory, expression: st
     digest = hashlib.sha256(table.values.tobytes()).hexdigest()[:8]
     run.learner.state(
         name,
-        f"{output} from {', '.join(inputs)}, in {len(table.values):,} rows ({digest})",
+        f"{statement} ({digest})",
         expression,
         Lesson(DOMAIN, "rows"),
         data={

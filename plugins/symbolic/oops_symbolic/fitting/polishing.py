@@ -151,7 +151,7 @@ class Polisher:
         def leaf(term: Term) -> object:
             if type(term) is _Knob:
                 return knobs[term.number]
-            return columns[term] if type(term) is int else float(term)
+            return columns[term] if type(term) is int else np.float64(float(term))
 
         errors: Floats = self.data.y - evaluate(self.formula, leaf)
         return errors

@@ -1,7 +1,6 @@
 """Formulas over a table's columns, as nested tuples: their values, lengths and SymPy forms."""
 
 import math
-import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -11,7 +10,7 @@ import numpy as np
 import sympy
 
 from oops_symbolic.fitting.rows import WEIGHTS
-from oops_symbolic.notation import Expr
+from oops_symbolic.meanings import ARITHMETIC, Expr, apply
 
 Term = Any
 """A column's index, a float that was fitted, an `Exact` number, or `(operation, *operands)`."""
@@ -44,16 +43,6 @@ class Fitted(NamedTuple):
 
 
 ZERO, ONE = Exact(Fraction(0)), Exact(Fraction(1))
-OPERATIONS: dict[str, tuple[Callable[..., Any], Callable[..., Expr]]] = {
-    "+": (np.add, operator.add),
-    "-": (np.subtract, operator.sub),
-    "*": (np.multiply, operator.mul),
-    "/": (np.divide, operator.truediv),
-    "**": (np.power, operator.pow),
-    "negate": (np.negative, operator.neg),
-    "sqr": (np.square, lambda x: x**2),
-    **{f: (getattr(np, f), getattr(sympy, f)) for f in ("sqrt", "exp", "log", "sin", "cos")},
-}
 LEAVES = 48
 """The weight of all the columns together."""
 _TOTAL = LEAVES + sum(WEIGHTS.values())
@@ -66,11 +55,15 @@ def is_call(term: Term) -> bool:
 def evaluate(term: Term, leaf: Callable[[Term], Any]) -> Any:
     if not is_call(term):
         return leaf(term)
-    return OPERATIONS[term[0]][0](*[evaluate(each, leaf) for each in term[1:]])
+    return (ARITHMETIC.get(term[0]) or getattr(np, term[0]))(
+        *[evaluate(each, leaf) for each in term[1:]]
+    )
 
 
 def values(term: Term, columns: Any) -> Any:
-    result = evaluate(term, lambda leaf: columns[leaf] if type(leaf) is int else float(leaf))
+    result = evaluate(
+        term, lambda leaf: columns[leaf] if type(leaf) is int else np.float64(float(leaf))
+    )
     return np.broadcast_to(result, columns[0].shape)
 
 
@@ -93,7 +86,7 @@ def bits_of(term: Term, columns: int) -> float:
 
 def formula(term: Term, symbols: Sequence[Expr]) -> Expr:
     if is_call(term):
-        return OPERATIONS[term[0]][1](*(formula(each, symbols) for each in term[1:]))
+        return apply(term[0], *(formula(each, symbols) for each in term[1:]))
     if isinstance(term, Exact):
         return sympy.Rational(term.fraction) * sympy.pi**term.pi
     return symbols[term] if isinstance(term, int) else sympy.Float(term.value)

@@ -11,7 +11,8 @@ from oops_symbolic.expansion import expanded
 from oops_symbolic.fitting.data import Data
 from oops_symbolic.fitting.polishing import Theory
 from oops_symbolic.fitting.terms import Term, formula
-from oops_symbolic.notation import Expr, spell
+from oops_symbolic.meanings import Expr
+from oops_symbolic.notation import spell
 from oops_symbolic.precise import as_function
 
 

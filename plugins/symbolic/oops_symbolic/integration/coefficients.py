@@ -10,7 +10,7 @@ import sympy
 
 from oops_symbolic.integration.spans import Span, Vector
 from oops_symbolic.integration.worlds import World
-from oops_symbolic.notation import Expr
+from oops_symbolic.meanings import Expr
 
 DRAWS = 320
 PRECISION = 1e-10

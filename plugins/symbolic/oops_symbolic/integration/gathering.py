@@ -1,12 +1,10 @@
 """Gathers terms, the likeliest first, until the integrand is a sum of their derivatives."""
 
-import operator
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from functools import cache
 
 import numpy as np
-import sympy
 from attrs import define
 
 from oops_search import LAST_BITS, Case, Givens, Inquiry, Kind, Node, Prior
@@ -22,14 +20,13 @@ from oops_symbolic.integration.duals import (
 from oops_symbolic.integration.parts import Parts
 from oops_symbolic.integration.spans import Span, Vector, norm
 from oops_symbolic.integration.worlds import World
-from oops_symbolic.notation import Expr
+from oops_symbolic.meanings import Expr, apply
 from oops_symbolic.running import Run
 
 PRODUCTS, LOGARITHMS = 160, 70
 """The span has room for so many. After that, a term is taken only if it completes the sum."""
 PRECISION, DROP = 1e-11, 1e-7
 FIRST_BITS, GENERAL_BITS = 6, 16
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 @define
@@ -90,8 +87,7 @@ class Gatherer:
     def formula(self, term: Node) -> Expr:
         if not term.operands:
             return self.formulas[Givens.index(term.name)]
-        function = _ARITHMETIC.get(term.name) or getattr(sympy, term.name)
-        return function(*map(self.formula, term.operands))
+        return apply(term.name, *map(self.formula, term.operands))
 
     def _gather(self, source: Source, bits: int) -> Iterator[Vector]:
         """Adds terms to the span, and yields what was left of the integrand before each."""

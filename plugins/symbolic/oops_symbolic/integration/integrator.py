@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import starmap
+from typing import Any
 
 import mpmath
 import numpy as np
@@ -13,8 +16,9 @@ from oops_symbolic.expansion import check_size, expanded
 from oops_symbolic.integration.coefficients import solve_for
 from oops_symbolic.integration.gathering import Gatherer
 from oops_symbolic.integration.parts import Parts
-from oops_symbolic.notation import Expr, parse, spell
-from oops_symbolic.precise import DIGITS, is_real, points, precise
+from oops_symbolic.meanings import Expr
+from oops_symbolic.notation import read, spell
+from oops_symbolic.precise import is_real, points, precise, vanishes
 from oops_symbolic.running import Formula, Run, running
 
 DOMAIN = "integrate"
@@ -33,7 +37,8 @@ def integrate(
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Formula:
     """An antiderivative of a formula such as `x*exp(x)`. Other symbols are generic constants."""
-    formula, x = parse(integrand, variable)
+    reading = read(integrand, variable)
+    formula, x = reading.formula, reading.x
     check_size(formula)
     if any(each.has(x) for each in formula.atoms(sympy.Abs)):
         raise InputError("abs has no derivative at 0; write sqrt(u^2) for abs(u)")
@@ -43,25 +48,43 @@ def integrate(
             right = (each for each in _candidates(formula, x, run) if confirms(each, formula, x))
             found = next(right, None)
         answer = None if found is None else spell(found)
+        statement, lesson = f"integral of {spell(formula)} d{variable}", Lesson(DOMAIN, "duals")
         if answer:
-            statement, lesson = f"∫ {spell(formula)} d{variable}", Lesson(DOMAIN, "duals")
             run.learner.state(integrand, statement, answer, lesson, cost=run.workers.cost)
-        return Formula(**run.outcome(bool(answer)), expression=answer)
+        return Formula(**run.outcome(bool(answer)), statement=statement, expression=answer)
 
 
 def confirms(antiderivative: Expr, integrand: Expr, x: Expr) -> bool:
-    """SymPy's derivative must agree at all of many points where the integrand is real.
+    """SymPy's derivative must agree at every one of the integrand's points."""
+    symbols, usable = _points(integrand, x)
+    error = precise(antiderivative.diff(x) - integrand, symbols)
+    defined = bool(usable) and not antiderivative.has(sympy.zoo, sympy.nan)
+    return defined and all(vanishes(error, point) for point in usable)
 
-    If it is real at none, any points will do.
-    """
+
+@lru_cache(maxsize=1)
+def _points(integrand: Expr, x: Expr) -> tuple[list[Expr], list[list[Any]]]:
+    """Its symbols, and values for them at which it is real, or else at least finite."""
     symbols = [x, *sorted(integrand.free_symbols - {x}, key=str)]
-    wanted, slope = precise(integrand, symbols), precise(antiderivative.diff(x), symbols)
-    with mpmath.workdps(DIGITS):
-        values = [(point, wanted(*point)) for point in points(len(symbols), POINTS)]
-        finite = [(point, value) for point, value in values if mpmath.isfinite(value)]
-        usable = [(point, value) for point, value in finite if is_real(value)] or finite
-        close = (abs(slope(*point) - value) <= 1e-30 * abs(value) for point, value in usable)
-        return bool(usable) and not antiderivative.has(sympy.zoo, sympy.nan) and all(close)
+    function = precise(integrand, symbols)
+    values = [(point, function(*point)) for point in points(len(symbols), POINTS)]
+    finite = [point for point, value in values if mpmath.isfinite(value)]
+    return symbols, [point for point, value in values if is_real(value)] or finite
+
+
+def _made_real(total: Expr, integrand: Expr, x: Expr) -> Expr:
+    """log(-u) and atanh(1/u) have the derivatives of log u and atanh u, and may be real instead."""
+    symbols, usable = _points(integrand, x)
+
+    def is_ever_real(call: Expr) -> bool:
+        return any(map(is_real, starmap(precise(call, symbols), usable)))
+
+    for call in total.atoms(sympy.log, sympy.atanh) - integrand.atoms(sympy.log, sympy.atanh):
+        (u,) = call.args
+        other = call.func(-u if call.func is sympy.log else 1 / u)
+        if u.has(x) and not is_ever_real(call) and is_ever_real(other):
+            total = total.xreplace({call: other})
+    return total
 
 
 def _candidates(formula: Expr, x: Expr, run: Run) -> Iterator[Expr]:
@@ -75,6 +98,7 @@ def _candidates(formula: Expr, x: Expr, run: Run) -> Iterator[Expr]:
         if terms := Gatherer(integrand, x, parts, seed, run).search():
             total = solve_for(terms, integrand, x, run.workers.check)
             if total is not None:
+                total = _made_real(total, formula, x)
                 yield from (_tidied(constant, total, x), constant * total)
 
 

@@ -10,18 +10,8 @@ from sympy import Add, Mul, S, cos, exp, log, sin, sqrt
 from sympy.polys.polyerrors import BasePolynomialError
 
 from oops_symbolic.integration.worlds import radicand
-from oops_symbolic.notation import Expr
+from oops_symbolic.meanings import Expr, as_quotient
 
-_QUOTIENTS: dict[object, Callable[[Expr], Expr]] = {
-    sympy.tan: lambda u: sin(u) / cos(u),
-    sympy.cot: lambda u: cos(u) / sin(u),
-    sympy.sec: lambda u: 1 / cos(u),
-    sympy.csc: lambda u: 1 / sin(u),
-    sympy.tanh: lambda u: sympy.sinh(u) / sympy.cosh(u),
-    sympy.coth: lambda u: sympy.cosh(u) / sympy.sinh(u),
-    sympy.sech: lambda u: 1 / sympy.cosh(u),
-    sympy.csch: lambda u: 1 / sympy.sinh(u),
-}
 _PAIRS = {sin: cos, cos: sin, sympy.sinh: sympy.cosh, sympy.cosh: sympy.sinh}
 _ARCS = {sympy.asin: -1, sympy.asinh: 1}
 MAX_SUMMANDS = 16
@@ -57,7 +47,7 @@ class Parts:
             with suppress(BasePolynomialError):
                 self._offer_powers(base, exponents)
         for each in _in_order(integrand):
-            if each.func in _QUOTIENTS and each.has(x):
+            if as_quotient(each) != each and each.has(x):
                 self._offer(self.factors, each, 1)
         roots = {
             radicand(base)[1] for base, own in self.exponents.items() if any(e % 1 for e in own)
@@ -204,7 +194,8 @@ class Parts:
                     (formula.subs(base, t**order).subs(x, inverse), base ** (S.One / order))
                 )
         angles = [each.args[0] for each in self.calls if each.func in (sin, cos)]
-        if angles and formula.has(sin, cos):
+        rates = [abs(each.as_coeff_Mul()[0]) for each in angles]
+        if angles and formula.has(sin, cos) and 4 * max(rates) <= MAX_DEGREE * min(rates):
             angle = min(angles, key=lambda each: abs(each.as_coeff_Mul()[0]))
             formula = sympy.expand_trig(formula.subs(angle, t)).subs(t, angle)
             if formula.is_Add:
@@ -218,7 +209,11 @@ class Parts:
                     else (whole, sympy.tan(angle))
                 )
                 self._offer(self.arguments, cos(views[-1][1].args[0]), 2)
-        inner = [each for each in sympy.Poly(formula).gens if each.has(x)]
+        # Poly would multiply out the exponents, and take e^(1000x) for a power of e^x.
+        is_mild = all(
+            not each.exp.has(Add) or each.exp.diff(x).is_number for each in formula.atoms(exp)
+        )
+        inner = [each for each in sympy.Poly(formula).gens if each.has(x)] if is_mild else [formula]
         views.append((formula.subs(inner[0], t) if len(inner) == 1 else formula, inner[0]))
         for view, meaning in views:
             above = sympy.expand(sympy.together(view).as_numer_denom()[0])
@@ -281,15 +276,15 @@ def _special_functions(call: Expr, x: Expr) -> Iterator[Expr]:
 
 def _with_quotients(formula: Expr) -> Expr:
     """With sin/cos for tan and the like, except inside functions and roots."""
-    if formula.func in _QUOTIENTS:
-        return _QUOTIENTS[formula.func](*formula.args)
     is_rational = formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer)
-    return formula.func(*map(_with_quotients, formula.args)) if is_rational else formula
+    return (
+        formula.func(*map(_with_quotients, formula.args)) if is_rational else as_quotient(formula)
+    )
 
 
 def _inner(formula: Expr) -> Iterator[Expr]:
     for each in _in_order(formula):
-        yield from _in_order(_with_quotients(each)) if each.func in _QUOTIENTS else [each]
+        yield from _in_order(as_quotient(each)) if each.is_Function else [each]
 
 
 def _is_radical(formula: Expr) -> bool:

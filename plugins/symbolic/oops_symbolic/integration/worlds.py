@@ -7,23 +7,13 @@ that holds there holds for the true functions.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
 from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 import sympy
 
-from oops_symbolic.notation import Expr
-
-_WAVES: dict[str, Callable[[Any, Any], Any]] = {
-    "sin": lambda s, c: s,
-    "cos": lambda s, c: c,
-    "tan": lambda s, c: s / c,
-    "cot": lambda s, c: c / s,
-    "sec": lambda s, c: 1 / c,
-    "csc": lambda s, c: 1 / s,
-}
+from oops_symbolic.meanings import WAVES, Expr
 
 
 class World:
@@ -68,7 +58,7 @@ class World:
         if formula.is_Pow or formula.func is sympy.exp or formula is sympy.E:
             return self._power(*formula.as_base_exp())
         name = formula.func.__name__
-        if wave := _WAVES.get(name.removesuffix("h")):
+        if wave := WAVES.get(name.removesuffix("h")):
             hyperbolic = name.endswith("h")
             turn = self._exponential("exp" if hyperbolic else "wave", formula.args[0])
             value = wave((turn - 1 / turn) / (2 if hyperbolic else 2j), (turn + 1 / turn) / 2)
@@ -110,10 +100,9 @@ class World:
         return first**exponent.p
 
 
-def radicand(base: Expr) -> tuple[Expr, Expr]:
+def radicand(base: Expr) -> Any:
     """A positive fraction, and the rest in one form for all that differ only by such a one."""
-    content, rest = sympy.expand(base).as_content_primitive()
-    return content, rest
+    return sympy.expand(base).as_content_primitive()
 
 
 def _terms(formula: Expr) -> list[tuple[Expr, Expr]]:

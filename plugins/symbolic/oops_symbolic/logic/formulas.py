@@ -16,7 +16,7 @@ MAX_SYMBOLS = 300
 _TOKEN = re.compile(
     r"(?P<iff><-+>|<=>|[↔⇔≡])|(?P<implies>-+>|=>|[→⇒⊃])|(?P<or>\|\|?|\\/|∨|(?:v|or|OR)\b|v(?=[A-Z]))"
     r"|(?P<and>&&?|\^|/\\|∧|(?:and|AND)\b)|(?P<not>[~!¬]|-\.?|(?:not|NOT)\b)"
-    r"|(?P<open>[(\[])|(?P<close>[)\]])|(?P<name>[A-Z](?=v[A-Z(~])|[^\W\d]\w*'*)"
+    r"|(?P<open>[(\[])|(?P<close>[)\]])|(?P<name>[A-Za-z](?=v[A-Z(~¬!])|[^\W\d]\w*'*)"
 )
 
 
@@ -53,6 +53,8 @@ def parse(text: str) -> Formula:
         return result
 
     def operand() -> Formula:
+        if scanner.next.text.lower() in ("true", "false"):
+            raise scanner.error("there are no constants; write P -> P for true")
         if scanner.next.kind == "name":
             return names.setdefault(scanner.take().text, len(names))
         with scanner.nested():

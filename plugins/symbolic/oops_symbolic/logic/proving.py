@@ -1,5 +1,6 @@
 """`prove`: proofs from the three axioms, for one formula or a file of them."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from oops_symbolic.logic.prover import Prover
 from oops_symbolic.logic.statements import Statement, read_statements
 from oops_symbolic.running import running
 
+log = logging.getLogger("oops_search")
 MAX_PROOF = 20_000_000
 
 
@@ -57,7 +59,7 @@ def prove(
     statements, settings = _statements(theorems), settings or Settings()
     if len(statements) == 1 or time is not None:
         settings = settings.for_one_problem(time)
-    proofs: dict[int, str] = {}
+    proofs, too_long = dict[int, str](), set[str]()
     with running("prove", settings, plugins, on_progress) as run:
         prover = Prover((each.formula for each in statements), run.learner, run.workers)
 
@@ -66,10 +68,8 @@ def prove(
                 if not (goal.cost or i in proofs):
                     proof = prover.shelf.named(goal.rule)
                     if proof.length > MAX_PROOF:
-                        raise InputError(
-                            f"{statement.name}: from the axioms alone, the proof found has "
-                            f"{proof.length:,} steps, and the limit is {MAX_PROOF:,}"
-                        )
+                        too_long.add(statement.name)
+                        continue
                     if not proves(text := str(proof), statement.formula):
                         raise RuntimeError(f"the checker rejects the proof of {statement.text}")
                     proofs[i] = text
@@ -79,6 +79,8 @@ def prove(
 
         with run.until_stopped():
             prover.search(confirm)
+        for name in sorted(too_long):
+            log.warning("The proof of %s has over %d steps, and is left out.", name, MAX_PROOF)
         words = run.learner.experience.words
         return Proofs(
             **run.outcome(len(proofs) == len(statements)),
@@ -99,10 +101,13 @@ def _statements(theorems: str | Path | Iterable[str]) -> list[Statement]:
     for number, text in enumerate(theorems, 1):
         with located(f"formula {number}"):
             statements.append(Statement(text, text, parse(text)))
+    if not statements:
+        raise InputError("there is no formula")
     return statements
 
 
 def _is_file_name(text: str) -> bool:
-    """A formula has no full stop but that of Metamath's `-.`, and no lone slash."""
+    """A formula has no full stop but that of Metamath's `-.`, and no lone slash. No word is a tautology."""
     bare = text.replace("-.", "").replace("\\/", "").replace("/\\", "")
-    return os.path.isfile(text) or (not set("./").isdisjoint(bare) and ">" not in text)  # noqa: PTH113
+    is_name = text.isalnum() and len(text) > 3
+    return os.path.isfile(text) or is_name or (bool({*"./"} & {*bare}) and ">" not in text)  # noqa: PTH113
