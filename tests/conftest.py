@@ -20,7 +20,9 @@ settings.load_profile("seeded")
 def kernel_cache(tmp_path_factory):
     """Tests compile their own kernels, and leave the user's folders alone."""
     os.environ["OOPS_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
-    os.environ["OOPS_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ["OOPS_CACHE_DIR"] = str(shared / "cache")
 
 
 @pytest.fixture(scope="session")

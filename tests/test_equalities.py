@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from oops_search import Case, InstructionSet, Settings, Shortcuts, Verifier
-from oops_search.machine.blocks import Answer
+from oops_search.machine.blocks import Returned
 from oops_search.machine.language import Language
 from oops_search.search.alphabet import Alphabet
 from oops_search.search.levin import Workers
@@ -24,7 +24,7 @@ def flip(x: int) -> int:
     return x ^ 1
 
 
-def anything(answer: Answer) -> bool:
+def anything(answer: Returned) -> bool:
     return answer.given == answer.given
 
 

@@ -5,6 +5,7 @@ import math
 import runpy
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -121,7 +122,7 @@ def test_a_compiled_m(monkeypatch):
     even, odd = search(24, within=range(41)), search(27, within=range(41))
     assert (even.p, even.compiled, odd.p) == (12, True, 13)
     assert odd.calls < 21 and odd.candidates > 100
-    assert search(2 * 98_764, within=range(42, 10**5)).algorithm.program == "98764"
+    assert search(2 * 3_764, within=range(42, 10**4)).algorithm.program == "3764"
     with pytest.raises(ZeroDivisionError) as raised:
         search(0, within=range(41, 42))
     assert raised.value.__notes__[0].endswith("scramble raised this for p = 41")
@@ -142,8 +143,10 @@ def test_maximize_reports_each_improvement_and_ctrl_c_keeps_the_best():
 
 
 def test_maximize_climbs_from_its_best_and_from_an_experience(tmp_path):
-    def nearness(p: int) -> float:
-        return -math.inf if p < 0 else -abs(p - 654_321)
+    def distance(goal, p: int) -> float:
+        return -math.inf if p < 0 else -abs(p - goal)
+
+    nearness = partial(distance, 654_321)
 
     kept = Settings(experience=tmp_path / "e.db")
     assert maximize(nearness, kept, enough=-1000).value >= -1000

@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve
 
 from oops_search import TEXTBOOK, AuxStack, Case, InputError, Prior, Settings, Shortcuts, Verifier
-from oops_search.machine.blocks import Answer
+from oops_search.machine.blocks import Returned
 from oops_search.machine.interpreter import SOLVED
 from oops_search.machine.rules import check
 from oops_search.search import levin
@@ -106,7 +106,7 @@ def wrote(aux: AuxStack) -> bool:
     return aux.size > 0
 
 
-def anything(answer: Answer) -> bool:
+def anything(answer: Returned) -> bool:
     return answer.given == answer.given
 
 

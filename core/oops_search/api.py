@@ -20,7 +20,7 @@ from oops_search.learning.compression import Compression
 from oops_search.learning.learner import Learner
 from oops_search.learning.records import Answer, Lesson
 from oops_search.listing import list_plugins
-from oops_search.machine.blocks import Answer as Returned
+from oops_search.machine.blocks import Returned
 from oops_search.machine.floats import as_float, dot, window
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.machine import Case, Machine

@@ -50,7 +50,9 @@ class Database:
                 if needed.exists() and not os.access(needed, os.W_OK):
                     raise InputError(f"{path} cannot be kept up to date, as {what} is read-only")
         with self._explained():
-            self.db = sqlite3.connect(self.path or ":memory:", PATIENCE, isolation_level=None)
+            self.db = sqlite3.connect(
+                self.path or ":memory:", timeout=PATIENCE, isolation_level=None
+            )
         try:
             with self.transaction(written):
                 self._open(written)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from oops_search.builtin.binary import Reader
-from oops_search.machine.blocks import Answer
+from oops_search.machine.blocks import Returned
 from oops_search.machine.parts import Clock, Journal
 from oops_search.machine.state import Cells, Reals, State, require, shared, table
 from oops_search.machine.verifier import Verifier
@@ -18,7 +18,7 @@ MODULUS, MULTIPLIER = (1 << 31) - 1, 48_271
 class Proposals(State):
     """The journal gets a result's digest, and then its cells."""
 
-    answer: Answer
+    answer: Returned
     journal: Journal
     clock: Clock
     listed: int = shared()

@@ -16,7 +16,7 @@ from oops_search.errors import InputError
 from oops_search.inverting.inquiry import Found, Givens, Inquiry
 from oops_search.inverting.oracles import NAME, WORDS, Oracle, Shape
 from oops_search.learning.learner import Learner
-from oops_search.machine.blocks import Answer
+from oops_search.machine.blocks import Returned
 from oops_search.machine.floats import bits_of
 from oops_search.machine.language import Language
 from oops_search.machine.machine import Case, Machine, Store
@@ -223,7 +223,7 @@ class Trials:
         return None
 
     def _allowed(self, machine: Machine) -> tuple[int, ...] | None:
-        value = machine.answer() if self.whole.typed else machine[Answer].given
+        value = machine.answer() if self.whole.typed else machine[Returned].given
         assert value is not None
         if isinstance(value, int | float):
             cells: tuple[int, ...] = (bits_of(value) if isinstance(value, float) else int(value),)

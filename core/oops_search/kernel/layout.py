@@ -16,7 +16,8 @@ is an address and a length. A cell goes on the trail only if its stamp is not th
 which changes at each choice point; so a long run does not grow the trail.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import count
 
 from attrs import evolve, frozen
@@ -58,7 +59,7 @@ def count_bits(word: int) -> int:
     return (word % 2**64).bit_count()
 
 
-@frozen
+@frozen(cache_hash=True)
 class Place:
     """A field's home in memory or in the block, and its slot in the record if it has one."""
 
@@ -66,9 +67,14 @@ class Place:
     home: int
     slot: int | None
 
-    @property
+    # Python reads and writes dozens of fields for each candidate.
+    @cached_property
     def per_case(self) -> bool:
         return self.field.storage in (Storage.CELL, Storage.REGISTER, Storage.SCRATCH)
+
+    @cached_property
+    def is_word(self) -> bool:
+        return self.field.size is None and not (self.per_case or self.field.real)
 
 
 class Layout:
@@ -99,6 +105,7 @@ class Layout:
         start = len(HEADER) + SNAPSHOTS * self.snapshot_size
         self.memory_size = self._place([Storage.PATH, Storage.SHARED, Storage.TABLE], start)
         self.record_size = next(self._slots)
+        self._named: dict[type[State], dict[str, Place]] = {}
 
     def concrete(self, part: type[State]) -> type[State]:
         return self.variants.get(part, part)
@@ -106,6 +113,12 @@ class Layout:
     def declared(self, part: type[State]) -> type[State]:
         """The part that `part` is, or stands in for."""
         return next(base for base in part.__mro__ if base in self.parts)
+
+    def places_of(self, part: type[State]) -> Mapping[str, Place]:
+        if part not in self._named:
+            own = self.declared(part)
+            self._named[part] = {key[1]: at for key, at in self.places.items() if key[0] is own}
+        return self._named[part]
 
     def in_record(self, *storages: Storage) -> list[tuple[int, Place]]:
         places = (place for place in self.places.values() if place.field.storage in storages)

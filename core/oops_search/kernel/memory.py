@@ -1,7 +1,7 @@
 """A compiled machine's memory, as Python sees it."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ class Memory:
         self._point()
 
     def __getitem__(self, part: type[State]) -> Any:
-        return _Part(self, self.layout.declared(part))
+        return _Part(self, self.layout.places_of(part))
 
     @property
     def address(self) -> int:
@@ -69,11 +69,15 @@ class Memory:
     def get(self, place: Place) -> Any:
         if place.field.storage is Storage.TABLE:
             return self.tables.get(place, self.words[:0])
+        if place.is_word:
+            return self.words.item(place.home)
         area = self._area(place, 0)
         return area.item(0) if place.field.size is None else area
 
     def set(self, place: Place, value: Any) -> None:
-        if place.field.storage is Storage.TABLE:
+        if place.is_word:
+            self.words[place.home] = value
+        elif place.field.storage is Storage.TABLE:
             table = np.ascontiguousarray(value, np.float64 if place.field.real else np.int64)
             self.tables[place] = table
             self.words[place.home : place.home + 2] = table.ctypes.data, table.size
@@ -119,11 +123,11 @@ class Memory:
 
 
 class _Part:
-    def __init__(self, memory: Memory, part: type[State]) -> None:
-        vars(self).update(memory=memory, part=part)
+    def __init__(self, memory: Memory, places: Mapping[str, Place]) -> None:
+        vars(self).update(_memory=memory, _places=places)
 
     def __getattr__(self, name: str) -> Any:
-        return self.memory.get(self.memory.layout.places[self.part, name])
+        return self._memory.get(self._places[name])
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self.memory.set(self.memory.layout.places[self.part, name], value)
+        self._memory.set(self._places[name], value)

@@ -72,7 +72,7 @@ class Blocks(State):
         return address
 
 
-class Answer(State):
+class Returned(State):
     """What a typed program returned, and what it should have."""
 
     arena: Builder
@@ -83,7 +83,7 @@ class Answer(State):
     real: int = shared()
 
 
-def answer_is_right(answer: Answer) -> bool:
+def answer_is_right(answer: Returned) -> bool:
     """The program returns the expected output, if the case has one."""
     if not answer.known:
         return True
@@ -101,6 +101,6 @@ def answer_is_right(answer: Answer) -> bool:
     return True
 
 
-def answer_is_on_top(answer: Answer, ds: DataStack, calls: Calls) -> bool:
+def answer_is_on_top(answer: Returned, ds: DataStack, calls: Calls) -> bool:
     """The expected output is on top of the stack, outside any call."""
     return calls.depth == 0 and ds.size > 0 and ds.top() == answer.expected

@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import Any
 
 from oops_search.machine import interpreter
-from oops_search.machine.blocks import LAST_WORD, Answer, Blocks, Scope
+from oops_search.machine.blocks import LAST_WORD, Blocks, Returned, Scope
 from oops_search.machine.closures import Closures
 from oops_search.machine.control import Control
 from oops_search.machine.floats import as_cell, as_float
@@ -130,7 +130,7 @@ class _Writer:
             place = f"size - {token.index + 1}" if token.local else f"frame + {token.index}"
             yield f"ds.push({scope}.cells[{scope}.{place}])"
         elif token is END:
-            yield f"{self.part(Answer)}.given = ds.top()"
+            yield f"{self.part(Returned)}.given = ds.top()"
         yield from self.verify(token)
         yield "return WRONG" if token is END else "return RUNNING"
 

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from oops_search.errors import InputError
 from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.machine.bias import Bias
-from oops_search.machine.blocks import Answer, Blocks, Scope
+from oops_search.machine.blocks import Blocks, Returned, Scope
 from oops_search.machine.dispatch import compose
 from oops_search.machine.floats import as_cell, as_float
 from oops_search.machine.instruction import Instruction
@@ -124,7 +124,7 @@ class Blueprint:
             Blocks: variant(Blocks, nesting=shared(alphabet + 1)),
             Bias: Bias.sized(alphabet),
         }
-        extra = (Answer,) if language.typed else (Bias,)
+        extra = (Returned,) if language.typed else (Bias,)
         self.parts = tuple(reachable([Interpreter, Journal, *extra], self.variants))
 
     def check(self, case: Case) -> None:
@@ -197,11 +197,11 @@ class Machine:
         else:
             for value in case.inputs:
                 self[DataStack].push(self.encode(value))
-        if case.output is not None and Answer in self.parts:
-            self[Answer].known = 1
-            self[Answer].expected = self.encode(case.output)
-            self[Answer].compound = kind_of(case.output).compound
-            self[Answer].real = isinstance(case.output, float)
+        if case.output is not None and Returned in self.parts:
+            self[Returned].known = 1
+            self[Returned].expected = self.encode(case.output)
+            self[Returned].compound = kind_of(case.output).compound
+            self[Returned].real = isinstance(case.output, float)
 
     def encode(self, value: Value) -> int:
         if isinstance(value, int | float):

@@ -13,7 +13,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from oops_search.kernel.memory import Memory
-from oops_search.machine.blocks import Answer
+from oops_search.machine.blocks import Returned
 from oops_search.machine.parts import Journal
 from oops_search.machine.state import Cells, State, path, shared, table, wrapped
 from oops_search.machine.verifier import Verifier
@@ -29,7 +29,7 @@ Ints = NDArray[np.int64]
 class Matcher(State):
     """The trie. A node with just one row under it is a leaf, which is compared with that row."""
 
-    answer: Answer
+    answer: Returned
     journal: Journal
     edges: Cells = table()
     """A hash table, with linear probing, of pairs: the hash of a node and a key, and the child."""

@@ -9,7 +9,7 @@ import sympy
 
 from oops_symbolic.meanings import Expr
 
-DIGITS = (50, 150, 450)
+DIGITS = (50, 450)
 MAX_ARGUMENT = 1e6
 
 
@@ -42,14 +42,15 @@ def precise(formula: Expr, symbols: Sequence[Expr]) -> Callable[..., Any]:
 
 def vanishes(function: Callable[..., Any], point: Sequence[Any]) -> bool:
     """A value can be tiny without being 0. What rounding leaves of 0 shrinks with more digits."""
-    before = 0
-    for digits in DIGITS:
+
+    def size(digits: int) -> Any:
         with mpmath.workdps(digits):
-            size = abs(function(*point))
-        if before or not mpmath.isfinite(size):
-            return bool(size < 1e-50 * before)
-        before = size
-    return not before
+            return abs(function(*point))
+
+    for digits in DIGITS:
+        if first := size(digits):
+            return bool(mpmath.isfinite(first) and size(digits + 100) < 1e-50 * first)
+    return True
 
 
 def points(dimensions: int, count: int) -> Iterator[list[Any]]:

@@ -58,16 +58,21 @@ class Run:
 
 @contextmanager
 def running(
-    task: str,
+    domain: str,
+    task: object,
+    engine: tuple[str, str],
     settings: Settings,
     plugins: Iterable[Plugin],
     on_progress: Callable[[Progress], None],
 ) -> Iterator[Run]:
+    """`engine` is the names of a language and a verifier."""
+    registry, (language, verifier) = Registry(plugins), engine
     with (
         # The matrices are small, and idle BLAS threads would spin on the cores of the search.
         threadpool_limits(1, "blas"),
-        Learner(settings, Registry(plugins)) as learner,
+        Learner(settings, registry) as learner,
         Workers(settings, on_progress) as workers,
     ):
-        workers.task = task
+        workers.task = domain
+        workers.resume(domain, task, [registry.engine(registry.language(language), [verifier])])
         yield Run(learner, workers)

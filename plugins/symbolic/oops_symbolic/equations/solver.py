@@ -49,7 +49,7 @@ def equation(
     if not expanded(sympy.together(formula).as_numer_denom()[0]):
         raise InputError(f"the equation holds for every {variable}")
     root, settings = None, (settings or Settings()).for_one_problem(time)
-    with running(DOMAIN, settings, plugins, on_progress) as run:
+    with running(DOMAIN, (formula, x), (LANGUAGE, "root"), settings, plugins, on_progress) as run:
         with run.until_stopped():
             root = next(filter(Checker(reading), Solver(run).roots(formula, x)), None)
         answer, statement = None if root is None else spell(root), f"{spell(formula)} = 0"

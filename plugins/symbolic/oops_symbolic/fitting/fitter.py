@@ -26,6 +26,7 @@ from oops_symbolic.fitting.writing import written
 from oops_symbolic.running import Formula, Run, running
 
 DOMAIN = "fit"
+ENGINE = "rows", "correlation"
 SAMPLE = 500
 """The search sees so many rows. Its best theories are then fitted to all."""
 FINALISTS = 4
@@ -76,8 +77,12 @@ def fit(
     if 0 < abs(table.values[:, -1]).max() < 1e-100:
         raise InputError("the outputs are all less than 1e-100 in size; use a smaller unit")
     whole, settings = Data(table.values), (settings or Settings()).for_one_problem(time)
+    digest = hashlib.sha256(table.values.tobytes()).hexdigest()[:12]
     sample = np.random.default_rng(0).permutation(table.values)[:SAMPLE]
-    with running(DOMAIN, settings, plugins, on_progress) as run, np.errstate(all="ignore"):
+    with (
+        running(DOMAIN, digest, ENGINE, settings, plugins, on_progress) as run,
+        np.errstate(all="ignore"),
+    ):
         theorist = Theorist(whole if whole.n <= SAMPLE else Data(sample), run)
         with run.until_stopped():
             theorist.search()
@@ -97,7 +102,7 @@ def fit(
         statement = f"{output} from {', '.join(inputs)}, in {whole.n:,} rows"
         if best is not constant and run.learner.experience.lasting:
             name = Path(data).name if isinstance(data, str | Path) else output
-            _keep(run, name, statement, table, best, expression)
+            _keep(run, name, f"{statement} ({digest})", table, best, expression)
         return Fit(
             **run.outcome(best is not constant),
             statement=statement,
@@ -151,10 +156,9 @@ def _keep(
     fitted, single = values(best.formula, some.T[:-1]), len(table.names) == 2
     points = np.column_stack([some[:, 0] if single else fitted, some[:, -1], fitted])
     *inputs, output = table.names
-    digest = hashlib.sha256(table.values.tobytes()).hexdigest()[:8]
     run.learner.state(
         name,
-        f"{statement} ({digest})",
+        statement,
         expression,
         Lesson(DOMAIN, "rows"),
         data={

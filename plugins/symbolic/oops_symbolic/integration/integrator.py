@@ -43,7 +43,7 @@ def integrate(
     if any(each.has(x) for each in formula.atoms(sympy.Abs)):
         raise InputError("abs has no derivative at 0; write sqrt(u^2) for abs(u)")
     found, settings = None, (settings or Settings()).for_one_problem(time)
-    with running(DOMAIN, settings, plugins, on_progress) as run:
+    with running(DOMAIN, (formula, x), ("duals", "span"), settings, plugins, on_progress) as run:
         with run.until_stopped(), np.errstate(all="ignore"):
             right = (each for each in _candidates(formula, x, run) if confirms(each, formula, x))
             found = next(right, None)

@@ -10,7 +10,7 @@ from attrs import frozen
 from oops_search import InputError, Plugin, Progress, Result, Settings, located
 from oops_symbolic.logic.checker import proves
 from oops_symbolic.logic.formulas import parse
-from oops_symbolic.logic.lemmas import LANGUAGE
+from oops_symbolic.logic.lemmas import DOMAIN, LANGUAGE
 from oops_symbolic.logic.prover import Prover
 from oops_symbolic.logic.statements import Statement, read_statements
 from oops_symbolic.running import running
@@ -60,7 +60,7 @@ def prove(
     if len(statements) == 1 or time is not None:
         settings = settings.for_one_problem(time)
     proofs, too_long = dict[int, str](), set[str]()
-    with running("prove", settings, plugins, on_progress) as run:
+    with running(DOMAIN, statements, (LANGUAGE, "goals"), settings, plugins, on_progress) as run:
         prover = Prover((each.formula for each in statements), run.learner, run.workers)
 
         def confirm() -> None:
@@ -107,7 +107,7 @@ def _statements(theorems: str | Path | Iterable[str]) -> list[Statement]:
 
 
 def _is_file_name(text: str) -> bool:
-    """A formula has no full stop but that of Metamath's `-.`, and no lone slash. No word is a tautology."""
+    """A tautology is no single word, and has no lone slash, nor a full stop but that of `-.`."""
     bare = text.replace("-.", "").replace("\\/", "").replace("/\\", "")
     is_name = text.isalnum() and len(text) > 3
     return os.path.isfile(text) or is_name or (bool({*"./"} & {*bare}) and ">" not in text)  # noqa: PTH113
