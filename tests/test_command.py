@@ -88,7 +88,7 @@ def test_plugins_lists_tokens_and_tasks():
         (["run", "0 x loop v0", "sum:1"], "block"),
         (["run", "x", "sum:1", "--plugin", "nowhere.py"], "no file nowhere.py"),
         (["train", "papr"], "did you mean 'paper'"),
-        (["train", "nowhere.toml"], "No such file"),
+        (["train", "nowhere.toml"], "no such file"),
         (["train", "paper", "--time", "soon"], "90s"),
         (["train", "paper", "--jobs", "0"], "jobs"),
         (["plugins", "--language", "tyepd"], "did you mean 'typed'"),

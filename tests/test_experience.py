@@ -15,10 +15,15 @@ import pytest
 from attrs import evolve
 
 from oops_search import (
+    INT,
     Case,
+    Function,
     InputError,
+    Learner,
+    Lesson,
     Problem,
     Settings,
+    call,
     compress,
     hookimpl,
     make_starter,
@@ -27,8 +32,11 @@ from oops_search import (
     solve,
     train,
 )
+from oops_search.export.writer import to_python
+from oops_search.machine.dictionary import Dictionary
+from oops_search.machine.words import Definition
 from oops_sequences.mining import mine
-from support import REGISTRY, assert_refused, oops, oops_json
+from support import REGISTRY, TYPED, assert_refused, oops, oops_json
 
 CATALAN = "1 1 2 5 14 42 132 429 1430 4862"
 CLASSIC = {"boost": ["c1", "defnp", "calltp", "endnp"], "language": "classic"}
@@ -349,3 +357,22 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     for sequence in ("recursion", CLASSIC | {"stage": [{"problem": "ones", "sizes": "1..4"}]}):
         result = train(sequence, kept)
         assert (result.status, result.candidates) == ("solved", 0)
+
+
+def test_a_commit_that_is_interrupted_is_made_again(tmp_path, monkeypatch):
+    def interrupt(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    with Learner(Settings(experience=tmp_path / "e.db", fresh=True), REGISTRY) as learner:
+        monkeypatch.setattr(learner.experience.storage, "put_needs", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            learner.state("sum", "1 + 1", "2", Lesson("test", "integers"))
+    assert [each["answer"] for each in show(tmp_path / "e.db")["solutions"]] == ["2"]
+
+
+def test_a_name_in_a_file_never_becomes_code():
+    name = "s_a(k=print()):pass#"
+    called = Definition(name, "", (INT,), (), (INT,), "x inc end", TYPED.key)
+    with pytest.raises(InputError, match="damaged"):
+        to_python(Dictionary(TYPED, {name: called}), Function.of(lambda n: call(name, n)), ["n"])

@@ -23,7 +23,7 @@ from oops_search import (
     show,
 )
 from oops_search.builtin.binary import Reader
-from oops_search.builtin.proposals import JOURNAL_ROOM, Proposals
+from oops_search.builtin.proposals import JOURNAL_ROOM, Limits, Proposals
 from oops_search.inverting import trials
 from oops_search.search.tree import Tree
 from support import REGISTRY, loader_for
@@ -186,8 +186,8 @@ def test_the_example_of_the_best_word():
 
 def phase_of(workers, phase, x=3):
     """Section B's trials for one T, as bits, each with the p that it has stopped on, if any."""
-    state = Proposals(least=-99, most=99, longest=1, seen=np.zeros(1, np.int64), bounds=np.zeros(2))
-    case = Case(state=[state, Reader(x=x)])
+    state = Proposals(seen=np.zeros(1, np.int64), bounds=np.zeros(2))
+    case = Case(state=[state, Limits(least=-99, most=99, longest=1), Reader(x=x)])
     tree = Tree(
         loader_for(BINARY, REGISTRY.verifiers["proposal"]), [case], PUBLISHED, journal=JOURNAL_ROOM
     )

@@ -195,7 +195,7 @@ def test_changed_plugin_code_is_named_as_the_cause(kept, caplog):
             next(phase := workers.phase(strings(), PHASE))
             phase.close()
             workers.stopped = True
-    assert "`invent`" in caplog.text and "differs in its plugin code." in caplog.text
+    assert "`invent`" in caplog.text and "differs in its plugin code (" in caplog.text
 
 
 def test_what_other_runs_have_solved_since_is_used(kept, caplog):

@@ -4,7 +4,7 @@ from oops_search.authoring.checking import check_plugin
 from oops_search.authoring.findings import Finding, PluginCheck
 from oops_search.authoring.scaffold import new_plugin
 from oops_search.builtin.reals import reals
-from oops_search.errors import InputError, unknown
+from oops_search.errors import ClusterError, InputError, unknown
 from oops_search.examples.files import file_label, read_text
 from oops_search.examples.limits import MAX_ARGUMENTS
 from oops_search.examples.measurements import Measurements, read_measurements
@@ -77,6 +77,7 @@ __all__ = [
     "Case",
     "Cells",
     "Clock",
+    "ClusterError",
     "Compression",
     "Curve",
     "DataStack",

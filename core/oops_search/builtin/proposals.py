@@ -1,7 +1,7 @@
 """A verifier that proposes each new result to Python, which judges it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from oops_search.builtin.binary import Reader
 from oops_search.machine.blocks import Returned
@@ -15,6 +15,22 @@ MODULUS, MULTIPLIER = (1 << 31) - 1, 48_271
 """A digest is two residues of 31 bits, so that no step of it overflows."""
 
 
+class Limits(State):
+    """The bounds on the cells of a p, and on their count. M is never called outside them."""
+
+    workspace: ClassVar[bool] = True
+    least: int = shared()
+    most: int = shared()
+    shortest: int = shared()
+    longest: int = shared()
+
+    def allow(self, items: Sequence[int]) -> bool:
+        for item in items:
+            if not self.least <= item <= self.most:
+                return False
+        return self.shortest <= len(items) <= self.longest
+
+
 class Proposals(State):
     """The journal gets a result's digest, and then its cells."""
 
@@ -22,11 +38,7 @@ class Proposals(State):
     journal: Journal
     clock: Clock
     listed: int = shared()
-    least: int = shared()
-    most: int = shared()
-    """The bounds on a result's cells."""
-    shortest: int = shared()
-    longest: int = shared()
+    limits: Limits
     counting: int = shared()
     """If set, a program's result is the number of a p, in the order of the functions below."""
     seen: Cells = table()
@@ -35,12 +47,10 @@ class Proposals(State):
     """For a compiled M: Python wants to hear of the values strictly between these two."""
 
     def propose(self, items: Sequence[int]) -> bool:
-        if not self.shortest <= len(items) <= self.longest:
+        if not self.limits.allow(items):
             return False
         low = high = len(items) + 1
         for item in items:
-            if not self.least <= item <= self.most:
-                return False
             low = (low * MULTIPLIER + item % MODULUS) % MODULUS
             high = (high * 69_621 + item % (MODULUS - 18) + (item >> 61)) % (MODULUS - 18)
         digest = 1 + high * MODULUS + low
@@ -70,9 +80,9 @@ def count_out(n: int, least: int, most: int, shortest: int, out: Any) -> None:
 
 def is_new(proposals: Proposals) -> bool:
     """The result is within its bounds, and Python has not had it."""
-    answer, least, most = proposals.answer, proposals.least, proposals.most
+    answer, least, most = proposals.answer, proposals.limits.least, proposals.limits.most
     if proposals.counting and proposals.listed:
-        count_out(answer.given, least, most, proposals.shortest, answer.arena)
+        count_out(answer.given, least, most, proposals.limits.shortest, answer.arena)
         answer.given = answer.arena.keep(answer.arena.done())
     elif proposals.counting:
         answer.given = nth_integer(answer.given, least, most)

@@ -184,11 +184,12 @@ def starter(
     language: Language = "typed",
     time: Time = None,
     jobs: Jobs = None,
+    cluster: options.Cluster = None,
     plugin: Plugins = None,
 ) -> None:
     """Build a starter experience from the exercises that plugins invent."""
     with Display() as display:
-        settings = oops_search.Settings(time, jobs)
+        settings = oops_search.Settings(time, jobs, cluster=cluster)
         result = oops_search.make_starter(
             file,
             settings,

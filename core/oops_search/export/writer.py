@@ -18,7 +18,7 @@ from oops_search.machine.instruction import Block, Instruction
 from oops_search.machine.rules import Kinds
 from oops_search.machine.terms import Call, Function, Term, Var, to_function
 from oops_search.machine.values import BOOL, INT
-from oops_search.machine.words import Definition, called_by
+from oops_search.machine.words import Definition
 
 Scope = Mapping[Var, ast.expr]
 Statements = list[ast.stmt]
@@ -33,13 +33,6 @@ _solutions = WeakKeyDictionary[Dictionary, dict[str, tuple[set[str], list[str]]]
 """Those that have been written, as many programs call the same ones."""
 _SELF = Var()
 """In a scope, the function that stands for the nearest recursive block."""
-
-
-def has_python(dictionary: Dictionary, program: Definition) -> bool:
-    """Whether a typed program is free of effects. Unlike a formula, it may be recursive."""
-    called = called_by(program.name, dictionary.definitions)
-    tokens = (dictionary.lookup(name) for each in called for name in each.body.split())
-    return all(t.pure or Recursion in t.parts for t in tokens if isinstance(t, Instruction))
 
 
 def to_python(dictionary: Dictionary, function: Function, parameters: Sequence[str]) -> str:
@@ -62,6 +55,8 @@ def _write(
 
 def _solution(dictionary: Dictionary, called: Definition) -> tuple[set[str], list[str]]:
     """An earlier solution as a function of its own. One of numbers remembers its values."""
+    if not called.name.isidentifier():  # It comes from a file, and goes into source.
+        raise InputError(f"the experience is damaged: {called.name!r} is no name of a solution")
     function = to_function(dictionary.write_out(dictionary.tree(called)), len(called.takes))
     imports, functions = _write(dictionary, called.name, function, parameters_for(called.takes))
     if any(kind.compound for kind in called.takes + called.gives):

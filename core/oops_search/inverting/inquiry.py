@@ -18,10 +18,9 @@ from oops_search.search.levin import Workers
 from oops_search.search.library import Library
 from oops_search.search.loader import Guide, Loader
 from oops_search.search.pacing import paced
-from oops_search.search.settings import Prior
+from oops_search.search.settings import TYPED_STARTUP, Prior
 from oops_search.search.tree import Tree
 
-STARTUP = 50
 LAST_BITS = 900
 """A search that gets so far has run out of programs."""
 
@@ -104,7 +103,7 @@ class Inquiry:
         registry, prior = learner.experience.registry, prior or Prior()
         spoken = registry.language(language)
         self.workers = workers
-        self.startup = startup = min(workers.shortcuts.startup, STARTUP)
+        self.startup = startup = min(workers.shortcuts.startup, TYPED_STARTUP)
         shortcuts = evolve(workers.shortcuts, startup=startup, one_case=True)
         store, engine = Store.of(spoken), registry.engine(spoken, [verifier])
         plain = Loader(engine, registry.verifiers[verifier], store, store.free, prior, None, domain)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
+from itertools import islice
 from numbers import Real
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,8 +20,8 @@ from oops_search.machine.blocks import TOLERANCE
 from oops_search.machine.floats import as_float, bits_of
 from oops_search.machine.values import FLOAT, kind_of
 from oops_search.plugins.registry import Plugin
-from oops_search.results import Progress, Result, Status
-from oops_search.search.levin import TimeUp, Workers
+from oops_search.results import Progress, Result
+from oops_search.search.levin import Workers
 from oops_search.search.settings import Settings
 
 DOMAIN = "invert"
@@ -72,20 +73,15 @@ def invert(
         assert isinstance(read, int | float)
         slack = 2 * TOLERANCE * (abs(read) or 1)
         trials.bounds[:] = read - slack, read + slack
-    status, algorithm, p = Status.NOT_FOUND, None, None
+    algorithm, p = None, None
     with Learner(settings, trials.registry) as learner, Workers(settings, on_progress) as workers:
-        workers.task = oracle.name
-        try:
-            with suppress(TimeUp), closing(_attempts(trials, x, learner, workers)) as attempts:
-                for algorithm, cells in attempts:
-                    status, p = Status.SOLVED, oracle.shape.make(cells)
-                    _remember(trials, x, p, algorithm, learner, workers)
-                    break
-        except KeyboardInterrupt:
-            status = Status.INTERRUPTED
+        trials.begin(DOMAIN, x, workers)
+        with workers.until_stopped(), closing(_attempts(trials, x, learner, workers)) as attempts:
+            for algorithm, cells in islice(attempts, 1):
+                p = oracle.shape.make(cells)
+                _remember(trials, x, p, algorithm, learner, workers)
         return Inversion(
-            status=status,
-            **workers.cost._asdict(),
+            **workers.outcome(algorithm is not None),
             p=p,
             algorithm=algorithm,
             calls=len(oracle.values),

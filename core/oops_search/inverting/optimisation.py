@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from decimal import Decimal
 from functools import partial
 from numbers import Real
@@ -17,10 +17,11 @@ from oops_search.inverting.inquiry import LAST_BITS, Inquiry
 from oops_search.inverting.oracles import Oracle
 from oops_search.inverting.trials import Algorithm, Trial, Trials
 from oops_search.learning.learner import Learner
+from oops_search.learning.milestones import Milestones
 from oops_search.learning.records import Lesson
 from oops_search.machine.values import FLOAT, INT
 from oops_search.plugins.registry import Plugin
-from oops_search.results import Progress, Result, Status
+from oops_search.results import Progress, Result
 from oops_search.search.levin import TimeUp, Workers
 from oops_search.search.settings import Settings
 
@@ -76,20 +77,17 @@ def maximize(
     oracle, settings = Oracle(M, takes), (settings or Settings()).for_one_problem(time)
     gives = INT if oracle.returns is int else FLOAT
     trials = Trials(oracle, gives, cost, within, length, language, plugins)
-    interrupted = False
     with Learner(settings, trials.registry) as learner, Workers(settings, on_progress) as workers:
-        workers.task = oracle.name
+        # The experience has the best p, so what a finished subtree has found is needed no more.
+        workers.checkpoint.replays = False
+        trials.begin(DOMAIN, None, workers)
+        Milestones(learner, workers)  # So that a run with no experience can leave one.
         climb = _Climb(trials, learner, workers, enough, on_improvement)
-        try:
-            with suppress(TimeUp):
-                climb.search()
-        except KeyboardInterrupt:
-            interrupted = True
+        with workers.until_stopped():
+            climb.search()
         best = asdict(climb.steps[-1], recurse=False) if climb.steps else {}
-        status = Status.SOLVED if best else Status.NOT_FOUND
         return Optimum(
-            status=Status.INTERRUPTED if interrupted else status,
-            **best | workers.cost._asdict(),
+            **best | workers.outcome(bool(best)),
             improvements=tuple(climb.steps),
             calls=len(oracle.values),
             compiled=trials.compiled,
@@ -155,7 +153,7 @@ class _Climb:
         # The kernel compares floats, which cannot tell large integers apart.
         bar = float(min(max(value, -1e308), 1e308))
         self.trials.bounds[0] = bar if abs(bar) < 2**53 else math.nextafter(bar, -math.inf)
-        if step.algorithm and self.learner.experience.lasting:
+        if step.algorithm:
             self._keep(step, cells)
         self.on_improvement(step)
         if value >= self.enough:
@@ -168,4 +166,3 @@ class _Climb:
         self.learner.state(
             oracle.name, f"M(p) >= {step.value}", answer, lesson, data=data, cost=cost
         )
-        self.learner.commit()

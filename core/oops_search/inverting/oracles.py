@@ -9,11 +9,12 @@ from typing import Any, get_args, get_origin
 from attrs import frozen
 
 from oops_search.builtin import proposals
-from oops_search.builtin.proposals import Proposals
+from oops_search.builtin.proposals import Limits, Proposals
 from oops_search.errors import InputError
 from oops_search.machine.floats import as_float
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.parts import Clock
+from oops_search.machine.state import require
 from oops_search.machine.values import BOOL, FLOAT, INT, LIST, Kind, List
 from oops_search.plugins.hooks import hookimpl
 
@@ -90,7 +91,7 @@ class Oracle:
     def plugin(self, cost: int, gives: Kind | None) -> ModuleType:
         """Offers a verifier that calls M, and if M `gives` a known type, the token `M`."""
         function, kind = self.function, self.shape.kind
-        argument = _ARGUMENTS[kind]
+        argument, cells = _ARGUMENTS[kind], _CELLS[kind]
 
         def is_promising(state: Proposals) -> bool:
             state.clock.charge(cost)
@@ -103,8 +104,9 @@ class Oracle:
             state.journal.length = 0
             return False
 
-        def apply(p: Any, clock: Clock) -> Any:
+        def apply(p: Any, clock: Clock, limits: Limits) -> Any:
             """The user's M."""
+            require(limits.allow(cells(p)))
             clock.charge(cost)
             return function(p)
 
@@ -121,6 +123,12 @@ class Oracle:
 
 
 _ANNOTATIONS: dict[Kind | None, object] = {INT: int, BOOL: bool, FLOAT: float, LIST: List}
+_CELLS: dict[Kind, Callable[[Any], Any]] = {
+    INT: lambda p: (p,),
+    BOOL: lambda p: (int(p),),
+    FLOAT: lambda p: (0,),
+    LIST: lambda p: p,
+}
 _ARGUMENTS: dict[Kind, Callable[[Proposals], Any]] = {
     INT: lambda state: state.answer.given,
     BOOL: lambda state: state.answer.given != 0,

@@ -11,10 +11,18 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from oops_search.builtin.binary import Reader
-from oops_search.builtin.proposals import JOURNAL_ROOM, MAX_ITEMS, Proposals, count_out, nth_integer
+from oops_search.builtin.proposals import (
+    JOURNAL_ROOM,
+    MAX_ITEMS,
+    Limits,
+    Proposals,
+    count_out,
+    nth_integer,
+)
 from oops_search.errors import InputError
 from oops_search.inverting.inquiry import Found, Givens, Inquiry
 from oops_search.inverting.oracles import NAME, WORDS, Oracle, Shape
+from oops_search.kernel.fingerprint import meaning
 from oops_search.learning.learner import Learner
 from oops_search.machine.blocks import Returned
 from oops_search.machine.floats import bits_of
@@ -115,6 +123,17 @@ class Trials:
         allowed = within or shape.within
         self.within = range(max(allowed[0], shape.within[0]), min(allowed.stop, shape.within.stop))
         self.lengths = range(MAX_ITEMS + 1) if length is None else range(length, length + 1)
+        self.limits = Limits(
+            least=self.within[0],
+            most=self.within[-1],
+            shortest=self.lengths[0],
+            longest=self.lengths[-1],
+        )
+
+    def begin(self, command: str, x: object, workers: Workers) -> None:
+        workers.task = self.oracle.name
+        task = meaning(self.oracle.function), x, self.within, self.lengths
+        workers.resume(command, task, [self.registry.engine(self.plain, ["proposal"])])
 
     def inquiry(self, x: object, learner: Learner, workers: Workers, domain: str) -> Inquiry:
         case = self._case(x, state := self._state(counting=False))
@@ -145,7 +164,7 @@ class Trials:
                 workers,
                 self.whole.name,
                 NAME,
-                [Case(state=[self._state(counting=True)], gives=INT)],
+                [Case(state=[self._state(counting=True), self.limits], gives=INT)],
                 prior=Prior(nothing | {"0": 1, "end": 1}),
                 givens=Givens(INT, digits, 3, (INT,)),
                 journal=JOURNAL_ROOM,
@@ -169,10 +188,6 @@ class Trials:
     def _state(self, counting: bool) -> Proposals:
         return Proposals(
             listed=self.oracle.shape.kind.compound,
-            least=self.within[0],
-            most=self.within[-1],
-            shortest=self.lengths[0],
-            longest=self.lengths[-1],
             counting=counting,
             seen=self.seen,
             bounds=self.bounds,
@@ -236,7 +251,7 @@ class Trials:
         return inside and len(cells) in self.lengths
 
     def _case(self, x: object, *state: State) -> Case:
-        read = as_input(x)
+        read, state = as_input(x), (*state, self.limits)
         if not self.plain.typed:
             return Case(state=[*state, Reader(x=read if isinstance(read, int) else 0)])
         if self.oracle.shape.kind == FLOAT and isinstance(read, int) and abs(read) < 2**1000:

@@ -80,20 +80,25 @@ class Experience:
 
     def add(self, solutions: Iterable[tuple[Record, Definition]]) -> int:
         """Commit those that beat what any run has stored, and count those new to this run."""
-        storage, count = self.storage, 0
+        storage, count, added = self.storage, 0, dict[str, Record]()
         with self._change():
             for record, program in solutions:
                 key = record.key
-                ours, stored = self.records.get(key), storage.records(key).get(key)
+                ours, stored = (
+                    added.get(key) or self.records.get(key),
+                    storage.records(key).get(key),
+                )
                 # The file may be ahead of this run, which goes its own way all the same.
                 if ours is None or record.beats(ours):
                     count += record.solved and not (ours and ours.solved)
                     self.definitions.setdefault(program.name, program)
-                    self.records[key] = record
+                    added[key] = record
                     if stored is None or record.beats(stored):
                         self._put(record)
                         if record.solved and self.lasting:
                             storage.put_mark(AUTHOR, storage.author)
+        # Only now: after a failed commit, a second try must not take them for stored.
+        self.records |= added
         return count
 
     def rewrite(self, words: Iterable[Definition], lessons: Mapping[Lesson, Lesson]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from oops_search.machine import syntax
+from oops_search.machine.closures import Recursion
 from oops_search.machine.instruction import Instruction, Token
 from oops_search.machine.language import Language
 from oops_search.machine.rules import Kinds
@@ -40,12 +41,13 @@ class Dictionary:
         """The body of all that a program needs, by name."""
         return {each.name: each.body for each in called_by(text, self.definitions)}
 
-    def is_formula(self, definition: Definition) -> bool:
-        """Whether it has no effects, and so has a form in Python."""
+    def is_formula(self, definition: Definition, recursive: bool = False) -> bool:
+        """Whether it has no effects, and so has a form in Python, perhaps a `recursive` one."""
         names = (
             n for each in called_by(definition.name, self.definitions) for n in each.body.split()
         )
-        return all(t.pure for t in map(self.lookup, names) if isinstance(t, Instruction))
+        used = (token for token in map(self.lookup, names) if isinstance(token, Instruction))
+        return all(each.pure or (recursive and Recursion in each.parts) for each in used)
 
     def _tree(self, definition: Definition) -> Node:
         holes = definition.holes

@@ -16,7 +16,7 @@ from oops_search.errors import InputError, unknown
 from oops_search.machine.instruction import InstructionSet
 from oops_search.machine.language import Language
 from oops_search.machine.verifier import Verifier
-from oops_search.plugins import hooks, sources
+from oops_search.plugins import declarations, hooks, sources
 from oops_search.plugins.offers import Exercises, Framer, LanguageSpec, Problem, SequenceFile
 from oops_search.plugins.pictures import Painter
 from oops_search.plugins.sources import Plugin as Plugin
@@ -166,7 +166,7 @@ class Registry:
                 if not isinstance(item, catalog.kind):
                     raise InputError(f"{hook} must list {catalog.kind.__name__} objects: {item!r}")
                 offers.append((catalog, item))
-        sources.check_states(module, [item for _, item in offers])
+        declarations.check_states(module, [item for _, item in offers])
         self.plugins.append(name)
         for catalog, item in offers:
             catalog.offers.append((name, item))

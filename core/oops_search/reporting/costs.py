@@ -30,12 +30,13 @@ class Bar(NamedTuple):
 def share_a_search(records: Sequence[Record]) -> bool:
     """Whether adding up the costs might count some work twice.
 
-    One search's counters rise together, and finds that come at once have the very same counts.
+    One search's counters rise together, as those of a few searches may by chance, and finds that
+    come at once have the very same counts.
     """
     costs = [r.cost for r in records if r.cost.candidates and not r.is_generated]
     twins = any(a[:2] == b[:2] for a, b in pairwise(costs))
     rising = all(a.seconds <= b.seconds and a.steps <= b.steps for a, b in pairwise(sorted(costs)))
-    return twins or (rising and len(costs) > 1)
+    return twins or (rising and len(costs) > MAX_BARS)
 
 
 class Costs:

@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 from oops_search.errors import InputError
-from oops_search.export.writer import has_python
 from oops_search.learning.experience import Experience
 from oops_search.learning.records import Record, is_sequence
 from oops_search.learning.verifying import code_of, python_of
@@ -106,7 +105,9 @@ class Entries:
             yield "address", address
             yield "frozen", [language.spell(p) for p in store.listing()[len(language.words) :]]
             yield "why", "An untyped program has no Python form."
-        elif record.examples or has_python(self.experience.dictionary(program.language), program):
+        elif record.examples or self.experience.dictionary(program.language).is_formula(
+            program, recursive=True
+        ):
             yield self._python(program)
         else:
             yield "why", "This program has effects, and so no Python form."

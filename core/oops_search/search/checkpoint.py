@@ -172,7 +172,8 @@ class Checkpoint:
             self._warned = True
         else:
             self._warned = False
-        self._due = perf_counter() + max(INTERVAL, THRIFT * (perf_counter() - started))
+        thrift = 0 if self._warned else THRIFT  # A failure may have been a long wait for a lock.
+        self._due = perf_counter() + max(INTERVAL, thrift * (perf_counter() - started))
         return not self._warned
 
     def finish(self) -> None:

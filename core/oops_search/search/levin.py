@@ -7,20 +7,20 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from threading import current_thread, main_thread
-from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from oops_search.debugging import debugging
 from oops_search.errors import ClusterError, InputError
 from oops_search.kernel.memory import Memory
-from oops_search.results import Progress
+from oops_search.results import Progress, Status
 from oops_search.search.agenda import Agenda
 from oops_search.search.alphabet import Alphabet
 from oops_search.search.checkpoint import MILESTONE, Checkpoint
 from oops_search.search.engine import Engine
 from oops_search.search.loader import Loader
 from oops_search.search.settings import Cost, Effort, Prior, Settings
+from oops_search.search.stopwatch import Stopwatch
 from oops_search.search.tree import Candidate, Finished, Tree
 
 if TYPE_CHECKING:
@@ -69,7 +69,8 @@ class Workers:
         """What to call the current work in a report of progress."""
         self.effort = Effort()
         self._phase = self._reported = 0.0
-        self._started = perf_counter()
+        self._clock = Stopwatch(max(settings.time, LONG_RUN))
+        self.paused = self._clock.paused
         self._deadline = settings.time
         self.ration = math.inf
         """A search that comes to a longer phase than this must give way, as if its time were up."""
@@ -82,10 +83,8 @@ class Workers:
         self.checkpoint = Checkpoint(settings)
         self.stopped = False
         """Whether the run has been cut short, so that there is something to continue."""
+        self.interrupted = False
         self.long_run: float = LONG_RUN
-        self._held: float | None = None
-        self._held_until: float | None = None
-        self._patience = max(settings.time, LONG_RUN)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -131,16 +130,18 @@ class Workers:
             return {
                 "task": task,
                 "language": ([(e.language.key, *e.language.numbers) for e in engines], [*priors]),
-                "plugin code": [engine.essence for engine in engines],
+                "plugin code (or that of oops-search or Python)": [
+                    engine.essence for engine in engines
+                ],
                 "options": (settings.shortcuts, settings.learning, settings.fresh),
             }
 
         self.checkpoint.name(command, describe)
-        self._catch_up(bool(self.checkpoint.earlier - {MILESTONE}))
+        self._clock.hold(bool(self.checkpoint.earlier - {MILESTONE}))
 
     @property
     def seconds(self) -> float:
-        return perf_counter() - self._started if self._held is None else self._held
+        return self._clock.read()
 
     @property
     def cost(self) -> Cost:
@@ -155,15 +156,6 @@ class Workers:
         finally:
             self._deadline = outer
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Stop the clock for work that is done once and cached, such as a compile."""
-        before = perf_counter()
-        try:
-            yield
-        finally:
-            self._started += perf_counter() - before
-
     def load(self, engine: Engine) -> None:
         """Get an engine's kernel from the cache, or compile it."""
         with self.paused():
@@ -175,6 +167,21 @@ class Workers:
         if loader.engine.language.typed:
             with self.paused():
                 Alphabet(loader).redundant(self.shortcuts.equal)
+
+    @contextmanager
+    def until_stopped(self) -> Iterator[None]:
+        """The time limit and Ctrl-C end this block, and no more."""
+        try:
+            yield
+        except TimeUp:
+            pass
+        except KeyboardInterrupt:
+            self.interrupted = True
+
+    def outcome(self, solved: bool) -> dict[str, Any]:
+        """The fields of a `Result`."""
+        status = Status.SOLVED if solved else Status.NOT_FOUND
+        return {"status": Status.INTERRUPTED if self.interrupted else status, **self.cost._asdict()}
 
     def check(self) -> None:
         """Report progress, save it if that is due, and raise `TimeUp` if it is."""
@@ -188,8 +195,6 @@ class Workers:
             except BaseException:
                 self.stopped = True
                 raise
-        if self._held_until and perf_counter() > self._held_until:
-            self._catch_up(False)
         self.checkpoint.tick()
         if seconds >= self._deadline:
             if seconds >= self.settings.time:
@@ -241,13 +246,13 @@ class Workers:
             if not tree.is_brief(phase):
                 recording = stack.enter_context(self.checkpoint.recording(tree, phase, self.effort))
                 cluster = self._cluster
-                self._catch_up(recording.resumed)
+                self._clock.hold(recording.resumed)
             agenda = recording.agenda if recording else Agenda(self.effort)
             search = cluster.searching if cluster else self._searching
             attend = None if agenda.closed else stack.enter_context(search(tree, phase, agenda))
             while not agenda.is_over():
                 if recording and not agenda.ready:
-                    self._catch_up(False)
+                    self._clock.hold(False)
                 if candidate := agenda.first(self._wait()):
                     yield candidate
                     if recording:
@@ -285,10 +290,3 @@ class Workers:
                 memory.stop(False)
         for future in futures:
             future.result()
-
-    def _catch_up(self, behind: bool) -> None:
-        """The clock stands still, once, while the run goes over what an earlier one has done."""
-        if behind and self._held_until is None:
-            self._held, self._held_until = self.seconds, perf_counter() + self._patience
-        elif not behind and self._held is not None:
-            self._started, self._held = perf_counter() - self._held, None

@@ -80,6 +80,8 @@ class Shortcuts:
     """Search for a task only if the latest solver, run as it is, fails it."""
 
 
+TYPED_STARTUP = 50
+"""t0 where most programs are formulas or short loops, each of which may run for t0 steps."""
 TEXTBOOK = Shortcuts(
     startup=0, one_case=False, feed=False, lookahead=False, equal=False, recheck=False
 )

@@ -22,12 +22,11 @@ from oops_search.plugins.framings import Draft, Family, Framing
 from oops_search.search import targets
 from oops_search.search.levin import Workers
 from oops_search.search.loader import Guide, Loader
+from oops_search.search.settings import TYPED_STARTUP
 from oops_search.solving.cases import result_kind
 from oops_search.solving.strands import Find, strands_of
 from oops_search.solving.vocabulary import Vocabulary
 
-STARTUP = 50
-"""t0 for these searches. Many typed programs loop, and each may run for t0 steps or more."""
 FIRST_BITS = 10
 """A search starts once it can reach programs of this length, as setting it up takes some time."""
 CONSTANT_WEIGHT = 3
@@ -62,7 +61,9 @@ class Searcher:
         self.dictionary = Dictionary(self.language, learner.experience.definitions)
         self.weights = self.prior.weigh(self.language)
         self.known = Reach(learner.experience, self.language, self.prior.dropped(self.language))
-        self.shortcuts = evolve(workers.shortcuts, startup=min(workers.shortcuts.startup, STARTUP))
+        self.shortcuts = evolve(
+            workers.shortcuts, startup=min(workers.shortcuts.startup, TYPED_STARTUP)
+        )
         self.workers = workers
         self._begun = workers.cost
         self.reach = 0.0

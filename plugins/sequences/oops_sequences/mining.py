@@ -15,8 +15,6 @@ from oops_search import (
     Result,
     Searcher,
     Settings,
-    Status,
-    TimeUp,
     Vocabulary,
     Workers,
 )
@@ -100,20 +98,14 @@ def mine(
         searcher = Searcher(vocabulary, workers, learner, inlined=0)
         searcher.resume("mine", sequences, keeps_finds=True)
         known = {mined.id: mined for mined in _recall(sequences, searcher)}
-        try:
+        with workers.until_stopped():
             for mined in chain(known.values(), _search(sequences, known, searcher)):
                 found[mined.id] = evolve(mined, name=titles.get(mined.id))
-            interrupted = False
-        except (TimeUp, KeyboardInterrupt) as stop:
-            interrupted = isinstance(stop, KeyboardInterrupt)
-        seconds = workers.seconds
-        if not interrupted:
-            learner.finish(seconds)
+        outcome = workers.outcome(bool(found))
+        if not workers.interrupted:
+            learner.finish(outcome["seconds"])
     return MiningResult(
-        status=Status.INTERRUPTED if interrupted else Status.SOLVED if found else Status.NOT_FOUND,
-        seconds=seconds,
-        candidates=workers.effort.candidates,
-        steps=workers.effort.steps,
+        **outcome,
         solved=len(found),
         sequences=len(sequences),
         reach=searcher.reach,

@@ -1,10 +1,9 @@
-"""What the four commands have in common: a run that may end in time, or with Ctrl-C."""
+"""What the four commands have in common: a named run, and a formula as its result."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from attrs import define, frozen
+from attrs import frozen
 from threadpoolctl import threadpool_limits
 
 from oops_search import (
@@ -14,8 +13,6 @@ from oops_search import (
     Registry,
     Result,
     Settings,
-    Status,
-    TimeUp,
     Workers,
 )
 
@@ -32,28 +29,10 @@ class Formula(Result):
         return f"{self.expression or 'nothing was found'}\n\nread as  {self.statement}"
 
 
-@define
+@frozen
 class Run:
     learner: Learner
     workers: Workers
-    interrupted: bool = False
-
-    @contextmanager
-    def until_stopped(self) -> Iterator[None]:
-        """The time limit and Ctrl-C end this block, and no more."""
-        try:
-            yield
-        except TimeUp:
-            pass
-        except KeyboardInterrupt:
-            self.interrupted = True
-
-    def outcome(self, solved: bool) -> dict[str, Any]:
-        """The fields of a `Result`."""
-        status = Status.SOLVED if solved else Status.NOT_FOUND
-        return {"status": Status.INTERRUPTED if self.interrupted else status} | (
-            self.workers.cost._asdict()
-        )
 
 
 @contextmanager

@@ -50,13 +50,13 @@ def equation(
         raise InputError(f"the equation holds for every {variable}")
     root, settings = None, (settings or Settings()).for_one_problem(time)
     with running(DOMAIN, (formula, x), (LANGUAGE, "root"), settings, plugins, on_progress) as run:
-        with run.until_stopped():
+        with run.workers.until_stopped():
             root = next(filter(Checker(reading), Solver(run).roots(formula, x)), None)
         answer, statement = None if root is None else spell(root), f"{spell(formula)} = 0"
         if answer:
             lesson, cost = Lesson(DOMAIN, LANGUAGE), run.workers.cost
             run.learner.state(equation, statement, f"{variable} = {answer}", lesson, cost=cost)
-        return Formula(**run.outcome(bool(answer)), statement=statement, expression=answer)
+        return Formula(**run.workers.outcome(bool(answer)), statement=statement, expression=answer)
 
 
 class Search:

@@ -84,7 +84,7 @@ def fit(
         np.errstate(all="ignore"),
     ):
         theorist = Theorist(whole if whole.n <= SAMPLE else Data(sample), run)
-        with run.until_stopped():
+        with run.workers.until_stopped():
             theorist.search()
         theories = [each for each in theorist.theories.values() if each.bits < math.inf]
         if whole.n > SAMPLE:
@@ -104,7 +104,7 @@ def fit(
             name = Path(data).name if isinstance(data, str | Path) else output
             _keep(run, name, f"{statement} ({digest})", table, best, expression)
         return Fit(
-            **run.outcome(best is not constant),
+            **run.workers.outcome(best is not constant),
             statement=statement,
             expression=expression,
             output=output,

@@ -44,14 +44,14 @@ def integrate(
         raise InputError("abs has no derivative at 0; write sqrt(u^2) for abs(u)")
     found, settings = None, (settings or Settings()).for_one_problem(time)
     with running(DOMAIN, (formula, x), ("duals", "span"), settings, plugins, on_progress) as run:
-        with run.until_stopped(), np.errstate(all="ignore"):
+        with run.workers.until_stopped(), np.errstate(all="ignore"):
             right = (each for each in _candidates(formula, x, run) if confirms(each, formula, x))
             found = next(right, None)
         answer = None if found is None else spell(found)
         statement, lesson = f"integral of {spell(formula)} d{variable}", Lesson(DOMAIN, "duals")
         if answer:
             run.learner.state(integrand, statement, answer, lesson, cost=run.workers.cost)
-        return Formula(**run.outcome(bool(answer)), statement=statement, expression=answer)
+        return Formula(**run.workers.outcome(bool(answer)), statement=statement, expression=answer)
 
 
 def confirms(antiderivative: Expr, integrand: Expr, x: Expr) -> bool:

@@ -77,13 +77,13 @@ def prove(
                     prover.shelf.record(statement.name, statement.text, text, program, proof)
             run.workers.task = f"{len(proofs):,} of {len(statements):,} proved"
 
-        with run.until_stopped():
+        with run.workers.until_stopped():
             prover.search(confirm)
         for name in sorted(too_long):
             log.warning("The proof of %s has over %d steps, and is left out.", name, MAX_PROOF)
         words = run.learner.experience.words
         return Proofs(
-            **run.outcome(len(proofs) == len(statements)),
+            **run.workers.outcome(len(proofs) == len(statements)),
             proof=proofs.get(0) if len(statements) == 1 else None,
             proofs=tuple(Proved(s.name, s.text, proofs.get(i)) for i, s in enumerate(statements)),
             proved=len(proofs),
