@@ -1,6 +1,7 @@
 """The `oops` command. It imports the engine only once a command needs it."""
 
 import gc
+import io
 import os
 import sys
 
@@ -15,6 +16,8 @@ COMMANDS = "oops_search.commands"
 def main() -> None:
     # A full collection takes a tenth as long as a quick search, and little garbage has cycles.
     gc.set_threshold(20_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     own = {command.callback.__name__ for command in app.registered_commands if command.callback}
     if {*own, "plugins"}.isdisjoint(sys.argv[1:2]):
         _add_plugin_commands()
