@@ -117,6 +117,7 @@ def test_any_text_is_read_or_refused(pieces):
         "3^x*x",
         "exp(-x^2)",
         "a*%pi",
+        "sqrt(exp(2x) + 1)",
         "exp(x + exp(x) + exp(exp(x)))/1e100",
     ],
 )

@@ -9,7 +9,7 @@ import sympy
 
 from oops_symbolic.meanings import Expr
 
-DIGITS = (50, 450)
+DIGITS = (80, 450)
 MAX_ARGUMENT = 1e6
 
 
@@ -48,9 +48,9 @@ def vanishes(function: Callable[..., Any], point: Sequence[Any]) -> bool:
             return abs(function(*point))
 
     for digits in DIGITS:
-        if first := size(digits):
-            return bool(mpmath.isfinite(first) and size(digits + 100) < 1e-50 * first)
-    return True
+        if (first := size(digits)) and size(digits + 100) < 1e-50 * first < mpmath.inf:
+            return True
+    return not first
 
 
 def points(dimensions: int, count: int) -> Iterator[list[Any]]:

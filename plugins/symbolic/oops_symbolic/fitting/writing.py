@@ -38,7 +38,7 @@ def _simplest(term: Term, symbols: Sequence[Expr], data: Data) -> Expr:
         signs = set(np.sign(as_function(inner, symbols, "numpy")(*data.columns)))
         return int(*signs) * inner if len(signs) == 1 else sympy.Abs(inner)
 
-    forms = [whole := formula(term, symbols)]
+    forms = [whole := formula(term, symbols).replace(sympy.Abs, unsigned)]
     if len(whole.atoms(sympy.Float)) <= 1 and sympy.count_ops(whole) < 40:
         with suppress(InputError):
             forms += [sympy.powsimp(whole), whole.replace(sympy.exp, _as_power)]
