@@ -9,8 +9,11 @@ from attrs import frozen
 from oops_search.search.agenda import Agenda
 from oops_search.search.tree import Candidate, Route, Slice
 
-LONGEST = 0.15
-"""An errand takes up to so many seconds, times the root of the threads."""
+LONGEST, PER_ROOT = 1.0, 0.15
+"""An errand takes up to so many seconds, or so many times the root of the threads.
+
+Its thread is idle for about a hundredth of a second before the next.
+"""
 SHORTEST, PER_THREAD = 0.015, 0.002
 """And at least so many, or so many for each thread: each takes about that of the scheduler."""
 AGE = 1 / 8
@@ -66,7 +69,8 @@ class Dealer:
         shortest = max(SHORTEST, PER_THREAD * threads)
         if waiting < idle + 2 * threads:
             return Errand(routes, shortest, min(4 * threads, MAX_PIECES))
-        return Errand(routes, max(min(AGE * age, LONGEST * math.sqrt(threads)), shortest))
+        longest = max(LONGEST, PER_ROOT * math.sqrt(threads))
+        return Errand(routes, max(min(AGE * age, longest), shortest))
 
     def settle(self, errand: Errand, result: Slice) -> None:
         self.agenda.finish(errand.routes, result)
