@@ -225,7 +225,7 @@ def test_mining_goes_on_where_it_was_even_without_a_file(tmp_path, caplog, monke
         return mine(path, evolve(settings, learning=learning, fresh=True), on_progress=watch)
 
     monkeypatch.setattr(levin, "LONG_RUN", 0)
-    monkeypatch.setattr(levin, "HEARTBEAT", 0.002)
+    monkeypatch.setattr(levin, "HEARTBEAT", 0)  # So it stops just as that phase begins.
     first = until(2**31, Settings())
     kept = Settings(experience=caplog.records[-1].kept)
     again = until(2**31, kept)
@@ -236,13 +236,13 @@ def test_mining_goes_on_where_it_was_even_without_a_file(tmp_path, caplog, monke
 
 def test_a_long_run_without_a_file_prints_the_command_that_continues_it(tmp_path):
     script = "from oops_search import cli, search; import oops_search.search.levin as levin; "
-    command = [sys.executable, "-c", script + "levin.LONG_RUN = 0.2; cli.main()", "train", "paper"]
+    command = [sys.executable, "-c", script + "levin.LONG_RUN = 1.0; cli.main()", "train", "paper"]
     env = os.environ | {"OOPS_DATA_DIR": str(tmp_path / "my data")}
     subprocess.run([*command, "--time", "0.1"], env=env, capture_output=True)
     assert not any(tmp_path.iterdir())
-    done = subprocess.run([*command, "--time", "0.4"], env=env, capture_output=True, text=True)
+    done = subprocess.run([*command, "--time", "1.2"], env=env, capture_output=True, text=True)
     name, *arguments = shlex.split(done.stderr.partition("To continue it: ")[2])
-    assert (name, arguments[-3:]) == ("oops", ["paper", "--time", "0.4"])
+    assert (name, arguments[-3:]) == ("oops", ["paper", "--time", "1.2"])
     assert [each["name"] for each in show(*tmp_path.glob("*/*.db"))["solutions"]] == ["ones-twos"]
     assert "Resuming" in oops(*arguments).stderr
 
