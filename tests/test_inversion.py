@@ -81,6 +81,8 @@ def test_a_p_with_no_pattern_is_counted_out(p, bounds):
         (tuple[int, ...], lambda p: p[1:] + p[:1] if len(p) > 9 else p[::-1], (8, 41), (41, 8)),
         (str, lambda p: p[::-1], "hello", "olleh"),
         (bytes, lambda p: p[::-1], b"\xff\x00a", b"a\x00\xff"),
+        (int, lambda p: p + 1e12, 1e12 + 500, 500),
+        (int, lambda p: 0.1 * p, 0.3, 3),
         (bool, lambda p: "yes" if p else "no", "yes", True),
         (list[bool], lambda p: sum(p) == len(p) == 2, True, [True, True]),
         (float, lambda p: 1e-30 * (p * p - 2), 0, pytest.approx(2**0.5)),

@@ -1,5 +1,6 @@
 """`invert`: given a machine M and a value x, find p with M(p) = x."""
 
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
@@ -27,6 +28,8 @@ from oops_search.search.settings import Settings
 DOMAIN = "invert"
 REMEMBERED = 16
 LAG = 2
+ROUNDING = 4
+"""In units of the last place: how far M may miss x, where p is no float and has no small step."""
 RETRY_STEPS = 200_000
 _earlier: WeakKeyDictionary[object, list[str]] = WeakKeyDictionary()
 """For each M that is still alive, its latest algorithms."""
@@ -136,7 +139,7 @@ def _inverts(oracle: Oracle, cells: tuple[int, ...], x: Any) -> bool:
         return _equal(value, x)
     miss = abs(value - float(x))
     if not miss or oracle.shape.kind != FLOAT:
-        return miss <= TOLERANCE * abs(float(x))
+        return miss <= ROUNDING * math.ulp(x)
     nearby = (bits_of(as_float(cells[0]) * (1 - 1e-5)),)
     return miss <= TOLERANCE * (abs(float(x)) or 1) and 1e4 * miss < abs(oracle(nearby) - x)
 
